@@ -1,0 +1,19 @@
+package dev.pretile.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Sets numeric members of the field's op from named sizes. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface Bind {
+  /**
+   * Assignments such as {@code "units = 2 * width"}. A member that is a list takes several sizes:
+   * {@code "kernel = height, width"}. Division rounds down, unless the member is a {@code double}.
+   */
+  String[] value();
+}

@@ -1,0 +1,48 @@
+package dev.pretile.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Compiles this class. {@code demo.Digits} gives {@code demo.CompiledDigits}.
+ *
+ * <pre>
+ * &#64;Model
+ * class Digits {
+ *   &#64;Input("1, 64") Tensor pixels;
+ *   &#64;Linear(units = 10) &#64;Output Tensor logits;
+ * }
+ * </pre>
+ */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.TYPE)
+public @interface Model {
+  /**
+   * A safetensors file of starting weights, named as a class-path resource. A missing or unused
+   * name is an error, unless {@link #fresh} or {@link #ignore} covers it. Without a file, weights
+   * start from the {@link #seed}, by PyTorch's default distributions.
+   */
+  String weights() default "";
+
+  /**
+   * Weights that keep their starting values and are not read from the file, by name or by a pattern
+   * in which {@code *} matches any text.
+   */
+  String[] fresh() default {};
+
+  /** Entries of the file that the model need not use, by name or pattern. */
+  String[] ignore() default {};
+
+  /**
+   * If false, nothing is folded, fused, viewed or done in place: each op keeps its name and writes
+   * its own buffer.
+   */
+  boolean optimize() default true;
+
+  /** The seed of the starting weights and of dropout. */
+  long seed() default 0;
+}

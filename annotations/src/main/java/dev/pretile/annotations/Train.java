@@ -1,0 +1,74 @@
+package dev.pretile.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Also compiles a training program, which shares its weights with {@code run}. Formulas and
+ * defaults are PyTorch's. BatchNorm and Dropout act as under PyTorch's {@code train()} in {@code
+ * train}, and as under {@code eval()} in {@code run}.
+ */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.TYPE)
+public @interface Train {
+  /** The tensor to minimise. */
+  String loss() default "loss";
+
+  /** The update rule. */
+  Optimizer optimizer() default Optimizer.SGD;
+
+  /** The first learning rate; {@code setLearningRate} changes it between calls. */
+  double learningRate() default 1e-3;
+
+  /** SGD's momentum. */
+  double momentum() default 0;
+
+  /** The share of each gradient that is kept out of SGD's momentum. */
+  double dampening() default 0;
+
+  /** Whether SGD uses Nesterov's momentum. */
+  boolean nesterov() default false;
+
+  /** The weight decay. Left out, 0.01 for {@link Optimizer#ADAMW} and 0 for the others. */
+  double weightDecay() default Double.NaN;
+
+  /** The decay of the mean gradient, for Adam, AdamW and LAMB. */
+  double beta1() default 0.9;
+
+  /** The decay of the mean squared gradient, for Adam, AdamW and LAMB. */
+  double beta2() default 0.999;
+
+  /** Added to the divisor of the step, for Adam, AdamW and LAMB. */
+  double eps() default 1e-8;
+
+  /**
+   * The micro-batches whose gradients are averaged for each update. Above 1, {@code train}'s inputs
+   * and outputs gain a leading axis.
+   */
+  int accumulation() default 1;
+
+  /**
+   * The largest joint L2 norm of the gradients; larger ones are scaled down to it. 0 turns clipping
+   * off.
+   */
+  double clipNorm() default 0;
+
+  /**
+   * Multiplies the loss before differentiation and is undone in the update, so that small float16
+   * gradients survive.
+   */
+  double lossScale() default 1;
+
+  /**
+   * Whether the compiler picks activations to recompute in the backward pass, which trades cycles
+   * for memory.
+   */
+  boolean recompute() default false;
+
+  /** Weights that do not train, by name or by a pattern such as {@code "encoder.*"}. */
+  String[] frozen() default {};
+}

@@ -1,0 +1,16 @@
+package dev.pretile.annotations.ops;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** The floor of each element. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface Floor {
+  /** The input. Left out, the field above. */
+  String[] in() default {};
+}

@@ -1,0 +1,19 @@
+package dev.pretile.annotations.ops;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** The activation {@code x < 0 ? alpha * x : x}. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface LeakyRelu {
+  /** The input. Left out, the field above. */
+  String[] in() default {};
+
+  /** The slope for negative inputs. */
+  double alpha() default 0.01;
+}

@@ -1,0 +1,19 @@
+package dev.pretile.annotations.ops;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** The logarithm of {@link Softmax}, computed without overflow. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface LogSoftmax {
+  /** The input. Left out, the field above. */
+  String[] in() default {};
+
+  /** The axis. */
+  int axis() default -1;
+}

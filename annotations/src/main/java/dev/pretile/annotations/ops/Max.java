@@ -1,0 +1,16 @@
+package dev.pretile.annotations.ops;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** The largest of several tensors for each element, with broadcasting. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface Max {
+  /** One or more operands. */
+  String[] in();
+}

@@ -1,0 +1,16 @@
+package dev.pretile.annotations.ops;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Computes {@code condition ? a : b} for each element, with broadcasting. */
+@Documented
+@Retention(RetentionPolicy.CLASS)
+@Target(ElementType.FIELD)
+public @interface Where {
+  /** The condition, {@code a} and {@code b}. */
+  String[] in();
+}
