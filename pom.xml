@@ -35,6 +35,7 @@
     <jmh.version>1.37</jmh.version>
     <minilm.version>1.19.0-beta29</minilm.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <google-java-format.version>1.28.0</google-java-format.version>
 
     <!-- The folder of reference data. Tests that need it are skipped while this is empty. -->
     <pretile.data></pretile.data>
@@ -137,6 +138,50 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <archive>
+              <manifest>
+                <!-- These name the building JDK, which would make its jars differ from another's. -->
+                <addDefaultEntries>false</addDefaultEntries>
+              </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
+            </archive>
+          </configuration>
+          <executions>
+            <!-- Early, so that later modules see shaded jars under "mvn test" too. -->
+            <execution>
+              <id>default-jar</id>
+              <phase>process-classes</phase>
+              <configuration>
+                <forceCreation>true</forceCreation>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <phase>process-classes</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <minimizeJar>true</minimizeJar>
+            <filters>
+              <filter>
+                <artifact>com.*:*</artifact>
+                <includes>
+                  <include>com/**</include>
+                </includes>
+              </filter>
+            </filters>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -155,4 +200,143 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <!-- Formatting, javac's lint, Error Prone and NullAway. .ci/run fails on any warning. -->
+    <profile>
+      <id>lint</id>
+      <properties>
+        <error-prone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-[a-z-]*sources/.* -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -XepOpt:NullAway:AnnotatedPackages=dev.pretile -XepOpt:NullAway:UnannotatedSubPackages=dev.pretile.*.proto</error-prone.flags>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <version>3.11.0</version>
+            <configuration>
+              <java>
+                <includes>
+                  <include>src/**/*.java</include>
+                  <include>spark/src/**/*.java</include>
+                </includes>
+                <excludes>
+                  <!-- Model classes read best with one field to a line. -->
+                  <exclude>src/main/java/demo/Digits.java</exclude>
+                  <exclude>src/main/java/demo/Ladder.java</exclude>
+                  <exclude>src/main/java/demo/Octave.java</exclude>
+                  <exclude>src/main/java/demo/Overlap.java</exclude>
+                  <exclude>src/main/java/demo/RowTransformer.java</exclude>
+                  <exclude>src/main/java/demo/SentenceEncoder.java</exclude>
+                  <exclude>src/main/java/demo/Sharded.java</exclude>
+                  <exclude>src/main/java/demo/Streamed.java</exclude>
+                </excludes>
+                <googleJavaFormat>
+                  <version>${google-java-format.version}</version>
+                  <reflowLongStrings>true</reflowLongStrings>
+                </googleJavaFormat>
+              </java>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>validate</phase>
+                <goals>
+                  <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <compilerArgs combine.children="append">
+                <arg>-Xlint:all,-processing,-serial,-path,-classfile</arg>
+                <arg>-XDcompilePolicy=simple</arg>
+                <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
+                <arg>--should-stop=ifError=FLOW</arg>
+              </compilerArgs>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>com.google.errorprone</groupId>
+                  <artifactId>error_prone_core</artifactId>
+                  <version>2.42.0</version>
+                </path>
+                <path>
+                  <groupId>com.uber.nullaway</groupId>
+                  <artifactId>nullaway</artifactId>
+                  <version>0.14.4</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${error-prone.flags} -Xep:NullAway:ERROR</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerArgs combine.children="append">
+                    <arg>${error-prone.flags} -Xep:NullAway:OFF</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- No one release of the formatter runs on both JDK 17 and 25. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+      </properties>
+    </profile>
+
+    <!-- Source and Javadoc jars. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -13,4 +13,8 @@
   <artifactId>pretile-annotations</artifactId>
   <name>Pretile annotations</name>
   <description>The annotations that describe a model.</description>
+
+  <properties>
+    <module.name>dev.pretile.annotations</module.name>
+  </properties>
 </project>

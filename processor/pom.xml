@@ -14,6 +14,10 @@
   <name>Pretile processor</name>
   <description>The annotation processor that compiles models inside javac.</description>
 
+  <properties>
+    <module.name>dev.pretile.processor</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pretile</groupId>
@@ -131,6 +135,32 @@
               <version>${auto-service.version}</version>
             </path>
           </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>com.google.protobuf:protobuf-java</include>
+              <include>com.palantir.javapoet:javapoet</include>
+              <include>com.google.code.gson:gson</include>
+            </includes>
+          </artifactSet>
+          <relocations>
+            <relocation>
+              <pattern>com.google.protobuf</pattern>
+              <shadedPattern>dev.pretile.processor.internal.shaded.protobuf</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.palantir.javapoet</pattern>
+              <shadedPattern>dev.pretile.processor.internal.shaded.javapoet</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.google.gson</pattern>
+              <shadedPattern>dev.pretile.processor.internal.shaded.gson</shadedPattern>
+            </relocation>
+          </relocations>
         </configuration>
       </plugin>
     </plugins>

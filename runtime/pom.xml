@@ -14,6 +14,10 @@
   <name>Pretile runtime</name>
   <description>Runs compiled models on simulated IPUs.</description>
 
+  <properties>
+    <module.name>dev.pretile.runtime</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.pretile</groupId>
@@ -53,6 +57,22 @@
             <!-- Bootstrapping invokedynamic for string concatenation slows a cold start. -->
             <arg>-XDstringConcat=inline</arg>
           </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <artifactSet>
+            <includes>
+              <include>com.google.protobuf:protobuf-java</include>
+            </includes>
+          </artifactSet>
+          <relocations>
+            <relocation>
+              <pattern>com.google.protobuf</pattern>
+              <shadedPattern>dev.pretile.runtime.internal.shaded.protobuf</shadedPattern>
+            </relocation>
+          </relocations>
         </configuration>
       </plugin>
     </plugins>
