@@ -1,0 +1,31 @@
+package dev.pretile.processor.internal.diagnostic;
+
+import java.util.Locale;
+
+/** The stable, searchable tag of each kind of finding. A released code keeps its name. */
+public enum Code {
+  SHAPE_MISMATCH,
+  TYPE_MISMATCH,
+  UNKNOWN_NAME,
+  WRONG_INPUT_COUNT,
+  BAD_ATTRIBUTE,
+  UNKNOWN_OP,
+  UNSUPPORTED,
+  NOT_CONSTANT,
+  CYCLE,
+
+  MISSING_FILE,
+  DAMAGED_FILE,
+
+  TENSOR_TOO_LARGE,
+  OUT_OF_MEMORY,
+
+  NO_GRADIENT,
+
+  INTERNAL;
+
+  /** The tag as messages spell it, such as {@code [pretile:shape-mismatch]}. */
+  public String tag() {
+    return "[pretile:" + name().toLowerCase(Locale.ROOT).replace('_', '-') + "]";
+  }
+}

@@ -1,0 +1,126 @@
+package dev.pretile.runtime.internal.kernel;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** An immutable set of named integer lists and texts: all that a stored parameter can be. */
+public final class Params {
+  public static final Params NONE = new Params(new TreeMap<>(), new TreeMap<>());
+
+  private final TreeMap<String, long[]> numbers;
+  private final TreeMap<String, String> texts;
+
+  private Params(TreeMap<String, long[]> numbers, TreeMap<String, String> texts) {
+    this.numbers = numbers;
+    this.texts = texts;
+  }
+
+  public Params with(String name, long... values) {
+    TreeMap<String, long[]> more = new TreeMap<>(numbers);
+    more.put(name, values.clone());
+    return new Params(more, texts);
+  }
+
+  public Params with(String name, int[] values) {
+    long[] wide = new long[values.length];
+    for (int i = 0; i < wide.length; i++) {
+      wide[i] = values[i];
+    }
+    return with(name, wide);
+  }
+
+  public Params with(String name, boolean value) {
+    return with(name, value ? 1 : 0);
+  }
+
+  public Params with(String name, Enum<?> value) {
+    return with(name, value.name());
+  }
+
+  public Params with(String name, String value) {
+    TreeMap<String, String> more = new TreeMap<>(texts);
+    more.put(name, value);
+    return new Params(numbers, more);
+  }
+
+  /** Stores a floating value by its bits. */
+  public Params withReal(String name, double value) {
+    return with(name, Double.doubleToLongBits(value));
+  }
+
+  public boolean has(String name) {
+    return numbers.containsKey(name) || texts.containsKey(name);
+  }
+
+  public long[] longs(String name) {
+    return present(numbers.get(name), name).clone();
+  }
+
+  public int[] ints(String name) {
+    long[] wide = present(numbers.get(name), name);
+    int[] values = new int[wide.length];
+    for (int i = 0; i < wide.length; i++) {
+      values[i] = Math.toIntExact(wide[i]);
+    }
+    return values;
+  }
+
+  public int integer(String name) { return ints(name)[0]; }
+
+  public boolean flag(String name) { return longs(name)[0] != 0; }
+
+  public double real(String name) { return Double.longBitsToDouble(longs(name)[0]); }
+
+  public String text(String name) { return present(texts.get(name), name); }
+
+  /** The constant among {@code choices} that the parameter names. */
+  public <E extends Enum<E>> E choice(String name, E[] choices) {
+    return named(text(name), choices);
+  }
+
+  /** Like {@code Enum.valueOf}, which would need reflection. */
+  public static <E extends Enum<E>> E named(String constant, E[] choices) {
+    for (E choice : choices) {
+      if (choice.name().equals(constant)) {
+        return choice;
+      }
+    }
+    throw new IllegalArgumentException("'" + constant + "' is not one of " + Arrays.toString(choices));
+  }
+
+  public Set<String> numberNames() { return Collections.unmodifiableSet(numbers.keySet()); }
+
+  public Set<String> textNames() { return Collections.unmodifiableSet(texts.keySet()); }
+
+  private static <T> T present(@Nullable T value, String name) {
+    if (value == null) {
+      throw new IllegalArgumentException("The parameter '" + name + "' is missing");
+    }
+    return value;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Params params && texts.equals(params.texts)
+        && numbers.keySet().equals(params.numbers.keySet())
+        && Arrays.deepEquals(numbers.values().toArray(), params.numbers.values().toArray());
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * texts.hashCode() + Arrays.deepHashCode(numbers.values().toArray());
+  }
+
+  @Override
+  public String toString() {
+    TreeMap<String, String> all = new TreeMap<>(texts);
+    for (Map.Entry<String, long[]> entry : numbers.entrySet()) {
+      all.put(entry.getKey(), Arrays.toString(entry.getValue()));
+    }
+    return all.toString();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.pretile.runtime.internal.kernel;
+
+import java.util.ArrayList;
+import java.util.List;
+import dev.pretile.runtime.internal.memory.Shape;
+
+/** How a kernel slides over the spatial axes of a convolution or pooling. */
+public record Window(List<Axis> axes) {
+
+  /** One spatial axis. Output {@code o} reads {@code o * stride + k * dilation - padBefore}. */
+  public record Axis(int kernel, int stride, int dilation, int padBefore, int padAfter) {
+
+    /** The distance that the dilated kernel covers. */
+    public long span() { return (kernel - 1L) * dilation + 1; }
+
+    /** How many whole windows fit an input of this size; not positive if none does. */
+    public long outputSize(int inputSize) {
+      return Math.floorDiv((long) inputSize + padBefore + padAfter - span(), stride) + 1;
+    }
+  }
+
+  public Window {
+    axes = List.copyOf(axes);
+  }
+
+  /** From lists in ONNX's form, where {@code pads} holds all the starts and then all the ends. */
+  public static Window of(int[] kernel, int[] strides, int[] dilations, int[] pads) {
+    List<Axis> axes = new ArrayList<>();
+    for (int i = 0; i < kernel.length; i++) {
+      axes.add(new Axis(kernel[i], strides[i], dilations[i], pads[i], pads[kernel.length + i]));
+    }
+    return new Window(axes);
+  }
+
+  public static Window from(Params params) {
+    return of(params.ints("kernel"), params.ints("strides"), params.ints("dilations"), params.ints("pads"));
+  }
+
+  public int rank() { return axes.size(); }
+
+  public Axis axis(int index) { return axes.get(index); }
+
+  public Shape kernelShape() {
+    int[] kernel = new int[rank()];
+    for (int i = 0; i < kernel.length; i++) {
+      kernel[i] = axis(i).kernel();
+    }
+    return Shape.of(kernel);
+  }
+
+  public Params toParams() {
+    int[] strides = new int[rank()];
+    int[] dilations = new int[rank()];
+    int[] pads = new int[2 * rank()];
+    for (int i = 0; i < rank(); i++) {
+      strides[i] = axis(i).stride();
+      dilations[i] = axis(i).dilation();
+      pads[i] = axis(i).padBefore();
+      pads[rank() + i] = axis(i).padAfter();
+    }
+    return Params.NONE.with("kernel", kernelShape().toArray()).with("strides", strides).with("dilations", dilations).with("pads", pads);
+  }
+}
