@@ -12,6 +12,7 @@ public enum Code {
   UNKNOWN_OP,
   UNSUPPORTED,
   NOT_CONSTANT,
+  BAD_CONSTANT,
   CYCLE,
 
   MISSING_FILE,

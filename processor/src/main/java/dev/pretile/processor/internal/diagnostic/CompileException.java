@@ -1,7 +1,7 @@
 package dev.pretile.processor.internal.diagnostic;
 
-import java.util.stream.Collectors;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Ends the compilation of one model, carrying every error found so far. */
 public final class CompileException extends RuntimeException {

@@ -9,7 +9,11 @@ package dev.pretile.processor.internal.diagnostic;
 public record Finding(Severity severity, Code code, Origin origin, String problem, String fix) {
 
   /** Only an error stops the build. */
-  public enum Severity { ERROR, WARNING, NOTE }
+  public enum Severity {
+    ERROR,
+    WARNING,
+    NOTE
+  }
 
   public static Finding error(Code code, Origin origin, String problem, String fix) {
     return new Finding(Severity.ERROR, code, origin, problem, fix);

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param detail what the line alone does not say, such as an ONNX node; may be empty
  * @param use the field that applied the block in which this lies, if any
  */
-public record Origin(String owner, String field, String annotation, int index, String detail, @Nullable Origin use) {
+public record Origin(
+    String owner, String field, String annotation, int index, String detail, @Nullable Origin use) {
 
   public static Origin ofClass(String owner) {
     return ofField(owner, "");

@@ -19,11 +19,17 @@ public final class Rejection extends RuntimeException {
     this.fix = fix;
   }
 
-  public Code code() { return code; }
+  public Code code() {
+    return code;
+  }
 
-  public String problem() { return problem; }
+  public String problem() {
+    return problem;
+  }
 
-  public String fix() { return fix; }
+  public String fix() {
+    return fix;
+  }
 
   public Finding at(Origin origin) {
     return Finding.error(code, origin, problem, fix);

@@ -1,10 +1,11 @@
 package dev.pretile.runtime.internal.kernel;
 
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.memory.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import dev.pretile.runtime.internal.memory.Types;
 
 /**
  * An elementwise computation: instructions over earlier instructions' results, the last of which is
@@ -39,11 +40,17 @@ public record Formula(List<Instruction> instructions) {
     }
   }
 
-  public int size() { return instructions.size(); }
+  public int size() {
+    return instructions.size();
+  }
 
-  public Instruction get(int index) { return instructions.get(index); }
+  public Instruction get(int index) {
+    return instructions.get(index);
+  }
 
-  public DType type() { return get(size() - 1).type(); }
+  public DType type() {
+    return get(size() - 1).type();
+  }
 
   /** Adds this formula to a kernel's parameters. */
   public Params addTo(Params params) {
@@ -60,7 +67,9 @@ public record Formula(List<Instruction> instructions) {
     return params.with("formula", names.toString()).with("operands", operands);
   }
 
-  public static boolean isIn(Params params) { return params.has("formula"); }
+  public static boolean isIn(Params params) {
+    return params.has("formula");
+  }
 
   public static Formula from(Params params) {
     String[] names = params.text("formula").split(" ", -1);
@@ -68,8 +77,14 @@ public record Formula(List<Instruction> instructions) {
     List<Instruction> instructions = new ArrayList<>();
     for (int i = 0; 2 * i < names.length; i++) {
       int at = WORDS * i;
-      instructions.add(new Instruction(Params.named(names[2 * i], Fn.values()), Params.named(names[2 * i + 1], DType.values()),
-          (int) operands[at], (int) operands[at + 1], (int) operands[at + 2], operands[at + 3]));
+      instructions.add(
+          new Instruction(
+              Params.named(names[2 * i], Fn.values()),
+              Params.named(names[2 * i + 1], DType.values()),
+              (int) operands[at],
+              (int) operands[at + 1],
+              (int) operands[at + 2],
+              operands[at + 3]));
     }
     return new Formula(instructions);
   }

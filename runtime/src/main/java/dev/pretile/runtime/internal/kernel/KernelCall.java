@@ -1,13 +1,18 @@
 package dev.pretile.runtime.internal.kernel;
 
-import java.util.List;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
 
 /** A kernel by its stored name, with its parameters and the types of its operands. */
-public record KernelCall(String kernel, Params params, List<TensorType> inputs, List<TensorType> outputs) {
+public record KernelCall(
+    String kernel, Params params, List<TensorType> inputs, List<TensorType> outputs) {
 
-  public Shape inputShape(int index) { return inputs.get(index).shape(); }
+  public Shape inputShape(int index) {
+    return inputs.get(index).shape();
+  }
 
-  public Shape outputShape() { return outputs.get(0).shape(); }
+  public Shape outputShape() {
+    return outputs.get(0).shape();
+  }
 }

@@ -3,9 +3,9 @@ package dev.pretile.runtime.internal.kernel;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** An immutable set of named integer lists and texts: all that a stored parameter can be. */
 public final class Params {
@@ -69,13 +69,21 @@ public final class Params {
     return values;
   }
 
-  public int integer(String name) { return ints(name)[0]; }
+  public int integer(String name) {
+    return ints(name)[0];
+  }
 
-  public boolean flag(String name) { return longs(name)[0] != 0; }
+  public boolean flag(String name) {
+    return longs(name)[0] != 0;
+  }
 
-  public double real(String name) { return Double.longBitsToDouble(longs(name)[0]); }
+  public double real(String name) {
+    return Double.longBitsToDouble(longs(name)[0]);
+  }
 
-  public String text(String name) { return present(texts.get(name), name); }
+  public String text(String name) {
+    return present(texts.get(name), name);
+  }
 
   /** The constant among {@code choices} that the parameter names. */
   public <E extends Enum<E>> E choice(String name, E[] choices) {
@@ -89,12 +97,17 @@ public final class Params {
         return choice;
       }
     }
-    throw new IllegalArgumentException("'" + constant + "' is not one of " + Arrays.toString(choices));
+    throw new IllegalArgumentException(
+        "'" + constant + "' is not one of " + Arrays.toString(choices));
   }
 
-  public Set<String> numberNames() { return Collections.unmodifiableSet(numbers.keySet()); }
+  public Set<String> numberNames() {
+    return Collections.unmodifiableSet(numbers.keySet());
+  }
 
-  public Set<String> textNames() { return Collections.unmodifiableSet(texts.keySet()); }
+  public Set<String> textNames() {
+    return Collections.unmodifiableSet(texts.keySet());
+  }
 
   private static <T> T present(@Nullable T value, String name) {
     if (value == null) {
@@ -105,7 +118,8 @@ public final class Params {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Params params && texts.equals(params.texts)
+    return other instanceof Params params
+        && texts.equals(params.texts)
         && numbers.keySet().equals(params.numbers.keySet())
         && Arrays.deepEquals(numbers.values().toArray(), params.numbers.values().toArray());
   }

@@ -1,8 +1,8 @@
 package dev.pretile.runtime.internal.kernel;
 
+import dev.pretile.runtime.internal.memory.Shape;
 import java.util.ArrayList;
 import java.util.List;
-import dev.pretile.runtime.internal.memory.Shape;
 
 /** How a kernel slides over the spatial axes of a convolution or pooling. */
 public record Window(List<Axis> axes) {
@@ -11,7 +11,9 @@ public record Window(List<Axis> axes) {
   public record Axis(int kernel, int stride, int dilation, int padBefore, int padAfter) {
 
     /** The distance that the dilated kernel covers. */
-    public long span() { return (kernel - 1L) * dilation + 1; }
+    public long span() {
+      return (kernel - 1L) * dilation + 1;
+    }
 
     /** How many whole windows fit an input of this size; not positive if none does. */
     public long outputSize(int inputSize) {
@@ -33,12 +35,20 @@ public record Window(List<Axis> axes) {
   }
 
   public static Window from(Params params) {
-    return of(params.ints("kernel"), params.ints("strides"), params.ints("dilations"), params.ints("pads"));
+    return of(
+        params.ints("kernel"),
+        params.ints("strides"),
+        params.ints("dilations"),
+        params.ints("pads"));
   }
 
-  public int rank() { return axes.size(); }
+  public int rank() {
+    return axes.size();
+  }
 
-  public Axis axis(int index) { return axes.get(index); }
+  public Axis axis(int index) {
+    return axes.get(index);
+  }
 
   public Shape kernelShape() {
     int[] kernel = new int[rank()];
@@ -58,6 +68,10 @@ public record Window(List<Axis> axes) {
       pads[i] = axis(i).padBefore();
       pads[rank() + i] = axis(i).padAfter();
     }
-    return Params.NONE.with("kernel", kernelShape().toArray()).with("strides", strides).with("dilations", dilations).with("pads", pads);
+    return Params.NONE
+        .with("kernel", kernelShape().toArray())
+        .with("strides", strides)
+        .with("dilations", dilations)
+        .with("pads", pads);
   }
 }

@@ -1,7 +1,8 @@
 package dev.pretile.runtime.internal.memory;
 
-import org.jspecify.annotations.Nullable;
+import dev.pretile.annotations.DType;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run of elements of one type, within a Java array.
@@ -16,7 +17,8 @@ public final class Buffer {
   private final int size;
   private final @Nullable PackedForms packedForms;
 
-  private Buffer(DType type, Object array, int offset, int size, @Nullable PackedForms packedForms) {
+  private Buffer(
+      DType type, Object array, int offset, int size, @Nullable PackedForms packedForms) {
     this.type = type;
     this.array = array;
     this.offset = offset;
@@ -26,13 +28,14 @@ public final class Buffer {
 
   /** A new buffer of zeros. */
   public static Buffer allocate(DType type, int size) {
-    Object array = switch (type) {
-      case FLOAT32, FLOAT16, BFLOAT16 -> new float[size];
-      case FLOAT64 -> new double[size];
-      case INT64 -> new long[size];
-      case INT32, INT16 -> new int[size];
-      case INT8, UINT8, BOOL -> new byte[size];
-    };
+    Object array =
+        switch (type) {
+          case FLOAT32, FLOAT16, BFLOAT16 -> new float[size];
+          case FLOAT64 -> new double[size];
+          case INT64 -> new long[size];
+          case INT32, INT16 -> new int[size];
+          case INT8, UINT8, BOOL -> new byte[size];
+        };
     return new Buffer(type, array, 0, size, null);
   }
 
@@ -56,18 +59,28 @@ public final class Buffer {
     return buffer;
   }
 
-  public DType type() { return type; }
+  public DType type() {
+    return type;
+  }
 
-  public int size() { return size; }
+  public int size() {
+    return size;
+  }
 
   /** The index of the first element in the backing array. */
-  public int offset() { return offset; }
+  public int offset() {
+    return offset;
+  }
 
   /** The backing array, of the class that the type implies. */
-  public Object array() { return array; }
+  public Object array() {
+    return array;
+  }
 
   /** The backing array of a FLOAT32, FLOAT16 or BFLOAT16 buffer. */
-  public float[] floats() { return (float[]) array; }
+  public float[] floats() {
+    return (float[]) array;
+  }
 
   /** Part of this buffer, sharing its elements. */
   public Buffer view(int start, int length) {
@@ -152,12 +165,16 @@ public final class Buffer {
     return values;
   }
 
-  /** These elements, with the promise that nothing writes them again, so kernels may repack them. */
+  /**
+   * These elements, with the promise that nothing writes them again, so kernels may repack them.
+   */
   public Buffer fixed() {
     return packedForms != null ? this : new Buffer(type, array, offset, size, new PackedForms());
   }
 
-  public boolean isFixed() { return packedForms != null; }
+  public boolean isFixed() {
+    return packedForms != null;
+  }
 
   /** The form that a kernel kept under {@code layout}, if any. */
   public @Nullable Object packed(String layout) {

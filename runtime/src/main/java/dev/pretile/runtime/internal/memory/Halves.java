@@ -19,7 +19,8 @@ public final class Halves {
 
   private static double roundToBits(double value, int fractionBits, int minExponent) {
     int exponent = Math.min(Math.max(Math.getExponent(value), minExponent), Float.MAX_EXPONENT + 1);
-    double step = Double.longBitsToDouble((long) (exponent - fractionBits + Double.MAX_EXPONENT) << 52);
+    double step =
+        Double.longBitsToDouble((long) (exponent - fractionBits + Double.MAX_EXPONENT) << 52);
     return Math.rint(value / step) * step;
   }
 
@@ -29,7 +30,10 @@ public final class Halves {
     if (!Float.isFinite(size)) {
       return (short) (sign | (Float.isNaN(size) ? 0x7E00 : 0x7C00));
     }
-    int bits = size < FLOAT16_MIN_NORMAL ? (int) (size * 0x1p24f) : (Float.floatToRawIntBits(size) - EXPONENT_BIAS_GAP) >>> 13;
+    int bits =
+        size < FLOAT16_MIN_NORMAL
+            ? (int) (size * 0x1p24f)
+            : (Float.floatToRawIntBits(size) - EXPONENT_BIAS_GAP) >>> 13;
     return (short) (sign | bits);
   }
 

@@ -1,5 +1,6 @@
 package dev.pretile.runtime.internal.memory;
 
+import dev.pretile.annotations.DType;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -52,11 +53,12 @@ public final class RawData {
       case INT8, UINT8, BOOL -> target.put((byte[]) source.array(), at, size);
       case FLOAT16, BFLOAT16, INT16 -> {
         for (int i = 0; i < size; i++) {
-          target.putShort(switch (source.type()) {
-            case FLOAT16 -> Halves.toFloat16Bits(source.floats()[at + i]);
-            case BFLOAT16 -> Halves.toBfloat16Bits(source.floats()[at + i]);
-            default -> (short) source.getLong(i);
-          });
+          target.putShort(
+              switch (source.type()) {
+                case FLOAT16 -> Halves.toFloat16Bits(source.floats()[at + i]);
+                case BFLOAT16 -> Halves.toBfloat16Bits(source.floats()[at + i]);
+                default -> (short) source.getLong(i);
+              });
         }
       }
     }

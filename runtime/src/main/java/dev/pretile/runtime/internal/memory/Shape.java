@@ -18,7 +18,8 @@ public final class Shape {
     long product = 1;
     for (int size : sizes) {
       if (size < 0) {
-        throw new IllegalArgumentException("Shape " + Arrays.toString(sizes) + " has a negative size");
+        throw new IllegalArgumentException(
+            "Shape " + Arrays.toString(sizes) + " has a negative size");
       }
       product = size != 0 && product > Long.MAX_VALUE / size ? Long.MAX_VALUE : product * size;
     }
@@ -29,7 +30,9 @@ public final class Shape {
     return new Shape(sizes.clone());
   }
 
-  public int rank() { return sizes.length; }
+  public int rank() {
+    return sizes.length;
+  }
 
   /** The size of an axis; a negative one counts from the end. */
   public int size(int axis) {
@@ -37,7 +40,9 @@ public final class Shape {
   }
 
   /** The number of elements, which stops at {@code Long.MAX_VALUE} rather than overflow. */
-  public long elements() { return elements; }
+  public long elements() {
+    return elements;
+  }
 
   /** The number of elements of a tensor known to fit in an array. */
   public int count() {
@@ -103,7 +108,9 @@ public final class Shape {
     return strides;
   }
 
-  public int[] toArray() { return sizes.clone(); }
+  public int[] toArray() {
+    return sizes.clone();
+  }
 
   @Override
   public boolean equals(@Nullable Object other) {
@@ -111,8 +118,12 @@ public final class Shape {
   }
 
   @Override
-  public int hashCode() { return Arrays.hashCode(sizes); }
+  public int hashCode() {
+    return Arrays.hashCode(sizes);
+  }
 
   @Override
-  public String toString() { return Arrays.toString(sizes); }
+  public String toString() {
+    return Arrays.toString(sizes);
+  }
 }

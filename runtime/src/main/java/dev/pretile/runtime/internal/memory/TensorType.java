@@ -1,5 +1,6 @@
 package dev.pretile.runtime.internal.memory;
 
+import dev.pretile.annotations.DType;
 import org.jspecify.annotations.Nullable;
 
 /** An element type with a shape. */
@@ -14,9 +15,13 @@ public record TensorType(DType dtype, Shape shape) {
     return Math.min(shape.elements(), Long.MAX_VALUE / Long.BYTES) * Types.bytes(dtype);
   }
 
-  public TensorType with(Shape other) { return new TensorType(dtype, other); }
+  public TensorType with(Shape other) {
+    return new TensorType(dtype, other);
+  }
 
-  public TensorType with(DType other) { return new TensorType(other, shape); }
+  public TensorType with(DType other) {
+    return new TensorType(other, shape);
+  }
 
   // Written out because a record's own equals takes tens of milliseconds to link at start-up.
   @Override
@@ -25,8 +30,12 @@ public record TensorType(DType dtype, Shape shape) {
   }
 
   @Override
-  public int hashCode() { return 31 * dtype.name().hashCode() + shape.hashCode(); }
+  public int hashCode() {
+    return 31 * dtype.name().hashCode() + shape.hashCode();
+  }
 
   @Override
-  public String toString() { return dtype + " " + shape; }
+  public String toString() {
+    return dtype + " " + shape;
+  }
 }

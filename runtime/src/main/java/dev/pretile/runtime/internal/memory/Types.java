@@ -1,5 +1,7 @@
 package dev.pretile.runtime.internal.memory;
 
+import dev.pretile.annotations.DType;
+
 /** Facts about element types, and the rounding that each implies. */
 public final class Types {
   private Types() {}

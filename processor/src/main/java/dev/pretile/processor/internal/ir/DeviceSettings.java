@@ -1,0 +1,37 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.annotations.placement.Chip;
+import dev.pretile.annotations.placement.Sharding;
+import dev.pretile.annotations.placement.SyncPattern;
+import dev.pretile.processor.internal.diagnostic.Origin;
+
+/**
+ * The members of {@code @Device}.
+ *
+ * @param ipus those of all replicas
+ * @param tiles on each IPU, IO tiles included; 0 for all that the chip has
+ */
+public record DeviceSettings(
+    Origin origin,
+    Chip chip,
+    int ipus,
+    int tiles,
+    int ioTiles,
+    int replicas,
+    Sharding sharding,
+    SyncPattern sync,
+    double memoryProportion,
+    int microBatches,
+    boolean pipeline,
+    int phases,
+    boolean autoFit) {
+
+  public static DeviceSettings defaults(Origin origin) {
+    return new DeviceSettings(
+        origin, Chip.GC200, 1, 0, 0, 1, Sharding.AUTO, SyncPattern.FULL, 0.6, 1, false, 0, false);
+  }
+
+  public int ipusPerReplica() {
+    return ipus / replicas;
+  }
+}

@@ -1,0 +1,154 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.runtime.internal.program.Section;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and when a node runs: first what the user asked, then what the passes decided.
+ *
+ * @param multiConv the group that it shares the tiles with
+ * @param memoryProportion the share of each tile that its plan may use, if not the model's
+ * @param recompute whether training computes it again rather than keep its result
+ * @param forward the name of the forward node that a gradient or recomputed node stems from
+ */
+public record Directives(
+    @Nullable Integer ipu,
+    @Nullable Integer stage,
+    @Nullable Integer phase,
+    double priority,
+    List<After> after,
+    @Nullable String multiConv,
+    @Nullable Double memoryProportion,
+    boolean recompute,
+    Section section,
+    Flow flow,
+    @Nullable String forward) {
+
+  public static final Directives NONE =
+      new Directives(
+          null, null, null, 0, List.of(), null, null, false, Section.LOOP, Flow.FORWARD, null);
+
+  /** Run after the node of this name; if tied, as soon after as can be. */
+  public record After(String node, boolean tied, Origin origin) {}
+
+  /** The part of a training step that a node belongs to. */
+  public enum Flow {
+    FORWARD,
+    BACKWARD,
+    UPDATE
+  }
+
+  public Directives {
+    after = List.copyOf(after);
+  }
+
+  /** The IPU that runs the node, which is the first where nothing is placed. */
+  public int ipuOrFirst() {
+    return ipu == null ? 0 : ipu;
+  }
+
+  public Builder toBuilder() {
+    return new Builder(this);
+  }
+
+  /** A changed copy in the making. */
+  public static final class Builder {
+    private @Nullable Integer ipu;
+    private @Nullable Integer stage;
+    private @Nullable Integer phase;
+    private double priority;
+    private List<After> after;
+    private @Nullable String multiConv;
+    private @Nullable Double memoryProportion;
+    private boolean recompute;
+    private Section section;
+    private Flow flow;
+    private @Nullable String forward;
+
+    private Builder(Directives from) {
+      ipu = from.ipu;
+      stage = from.stage;
+      phase = from.phase;
+      priority = from.priority;
+      after = from.after;
+      multiConv = from.multiConv;
+      memoryProportion = from.memoryProportion;
+      recompute = from.recompute;
+      section = from.section;
+      flow = from.flow;
+      forward = from.forward;
+    }
+
+    public Builder ipu(@Nullable Integer value) {
+      ipu = value;
+      return this;
+    }
+
+    public Builder stage(@Nullable Integer value) {
+      stage = value;
+      return this;
+    }
+
+    public Builder phase(@Nullable Integer value) {
+      phase = value;
+      return this;
+    }
+
+    public Builder priority(double value) {
+      priority = value;
+      return this;
+    }
+
+    public Builder after(List<After> value) {
+      after = value;
+      return this;
+    }
+
+    public Builder multiConv(@Nullable String value) {
+      multiConv = value;
+      return this;
+    }
+
+    public Builder memoryProportion(@Nullable Double value) {
+      memoryProportion = value;
+      return this;
+    }
+
+    public Builder recompute(boolean value) {
+      recompute = value;
+      return this;
+    }
+
+    public Builder section(Section value) {
+      section = value;
+      return this;
+    }
+
+    public Builder flow(Flow value) {
+      flow = value;
+      return this;
+    }
+
+    public Builder forward(@Nullable String value) {
+      forward = value;
+      return this;
+    }
+
+    public Directives build() {
+      return new Directives(
+          ipu,
+          stage,
+          phase,
+          priority,
+          after,
+          multiConv,
+          memoryProportion,
+          recompute,
+          section,
+          flow,
+          forward);
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package dev.pretile.processor.internal.ir;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/** Builds a graph op by op, inferring each type on the spot. */
+public final class GraphBuilder {
+  /** The most axes that a tensor may have. */
+  public static final int MAX_RANK = 32;
+
+  private final Target target;
+  private final List<Port> inputs = new ArrayList<>();
+  private final List<Port> outputs = new ArrayList<>();
+  private final Map<Value, Stored> stored = new LinkedHashMap<>();
+  private final List<Node> derivations = new ArrayList<>();
+  private final List<Node> nodes = new ArrayList<>();
+  private final List<Update> updates = new ArrayList<>();
+  private final Names valueNames = new Names();
+  private final Names nodeNames = new Names();
+  private final Evaluator evaluator = new Evaluator();
+  private Scope scope;
+  private int addedInScope;
+
+  public GraphBuilder(Target target) {
+    this.target = target;
+    this.scope = new Scope("model", "", target.settings().origin(), Directives.NONE);
+  }
+
+  /** A builder that holds all of a graph but its nodes, which a pass then keeps or replaces. */
+  public static GraphBuilder rebuilding(Graph graph) {
+    GraphBuilder builder = new GraphBuilder(graph.target());
+    builder.inputs.addAll(graph.inputs());
+    builder.outputs.addAll(graph.outputs());
+    builder.updates.addAll(graph.updates());
+    builder.derivations.addAll(graph.derivations());
+    graph.inputs().forEach(port -> builder.valueNames.claim(port.value().name()));
+    for (Stored tensor : graph.stored()) {
+      builder.valueNames.claim(tensor.value().name());
+      builder.register(tensor);
+    }
+    for (List<Node> list : List.of(graph.derivations(), graph.nodes())) {
+      for (Node node : list) {
+        builder.nodeNames.claim(node.name());
+        node.outputs().forEach(output -> builder.valueNames.claim(output.name()));
+      }
+    }
+    return builder;
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  public Evaluator evaluator() {
+    return evaluator;
+  }
+
+  /** The op being built. */
+  public Scope scope() {
+    return scope;
+  }
+
+  public Value input(String name, TensorType type, Origin origin) {
+    Value value = newValue(name, type, Role.INPUT);
+    inputs.add(new Port(name, value, origin));
+    return value;
+  }
+
+  public void output(String name, Value value, Origin origin) {
+    outputs.add(new Port(name, value, origin));
+  }
+
+  /** Adds a weight; {@code data} holds all its elements, or one that they all equal. */
+  public Value weight(String key, Shape shape, Buffer data, boolean trainable, Origin origin) {
+    Value value = newValue(key, new TensorType(data.type(), shape), Role.WEIGHT);
+    return register(new Stored(value, key, data, trainable, List.of(), origin));
+  }
+
+  /** Notes that weights files may hold a copy of a weight under another name. */
+  public void alias(Value weight, String otherKey) {
+    Stored old = requireNonNull(stored.get(weight));
+    List<String> aliases = new ArrayList<>(old.aliases());
+    aliases.add(otherKey);
+    stored.put(
+        weight, new Stored(weight, old.key(), old.data(), old.trainable(), aliases, old.origin()));
+  }
+
+  /** Adds optimizer state, a hyperparameter or a remote buffer. */
+  public Value state(String key, Role role, Shape shape, Buffer data, Origin origin) {
+    return register(
+        new Stored(
+            newValue(key, new TensorType(data.type(), shape), role),
+            key,
+            data,
+            false,
+            List.of(),
+            origin));
+  }
+
+  /** Adds a constant; {@code data} holds all its elements, or one that they all equal. */
+  public Value constant(String name, Shape shape, Buffer data) {
+    Value value = newValue(name, new TensorType(data.type(), shape), Role.CONSTANT);
+    return register(new Stored(value, "", data, false, List.of(), scope.origin()));
+  }
+
+  public void update(Value tensor, Value next) {
+    updates.add(new Update(tensor, next));
+  }
+
+  /** Adds a node as it is: one of the graph being rebuilt, or a changed form of one. */
+  public void keep(Node node) {
+    nodes.add(node);
+    evaluator.add(node);
+  }
+
+  /**
+   * Adds a node to the current op.
+   *
+   * @throws Rejection if the inputs do not suit the primitive
+   */
+  public List<Value> add(Primitive primitive, List<Value> operands) {
+    List<TensorType> types = primitive.infer(operands);
+    String name = scope.name() + "/" + ++addedInScope;
+    List<Value> results = new ArrayList<>(types.size());
+    for (TensorType type : types) {
+      results.add(newValue(name, type, primitive.outputRole()));
+    }
+    Directives directives = scope.directives();
+    if (!directives.after().isEmpty() && addedInScope > 1) {
+      // A tie pulls on the op's first node alone; the rest just wait.
+      directives =
+          directives.toBuilder()
+              .after(
+                  Graph.map(
+                      directives.after(), a -> new Directives.After(a.node(), false, a.origin())))
+              .build();
+    }
+    keep(
+        new Node(
+            nodeNames.claim(name),
+            primitive.name(),
+            primitive,
+            operands,
+            results,
+            scope.origin(),
+            directives));
+    return results;
+  }
+
+  /** Adds one op that has a single result, named like the op. */
+  public Value op(Scope op, Supplier<Value> body) {
+    return op(op, List.of(op.name()), () -> List.of(body.get())).get(0);
+  }
+
+  /**
+   * Adds one op, whose nodes {@code body} makes. The results that it computes take the given names,
+   * and the node that makes the first of them takes the op's. If it throws, its nodes are dropped.
+   */
+  public List<Value> op(Scope op, List<String> resultNames, Supplier<List<Value>> body) {
+    Scope outer = scope;
+    int outerCount = addedInScope;
+    int first = nodes.size();
+    scope = op;
+    addedInScope = 0;
+    try {
+      return nameResults(first, body.get(), resultNames);
+    } catch (RuntimeException e) {
+      nodes.subList(first, nodes.size()).clear();
+      throw e;
+    } finally {
+      scope = outer;
+      addedInScope = outerCount;
+    }
+  }
+
+  private List<Value> nameResults(int first, List<Value> results, List<String> names) {
+    List<Node> added = nodes.subList(first, nodes.size());
+    Map<Value, Node> producers = new HashMap<>();
+    added.forEach(node -> node.outputs().forEach(output -> producers.put(output, node)));
+    Map<Value, Value> renamed = new HashMap<>();
+    Node main = null;
+    for (int i = 0; i < Math.min(results.size(), names.size()); i++) {
+      Value result = results.get(i);
+      if (producers.containsKey(result)
+          && !names.get(i).isEmpty()
+          && !renamed.containsKey(result)) {
+        renamed.put(result, newValue(names.get(i), result.type(), result.role()));
+        main = main == null ? producers.get(result) : main;
+      }
+    }
+    UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
+    for (int i = 0; i < added.size(); i++) {
+      Node old = added.get(i);
+      Node node =
+          old.withInputs(Graph.map(old.inputs(), image))
+              .withOutputs(Graph.map(old.outputs(), image));
+      if (old.equals(main)) {
+        node =
+            node.named(
+                nodeNames.claim(scope.name()), scope.op().isEmpty() ? node.op() : scope.op());
+      }
+      added.set(i, node);
+      evaluator.add(node);
+    }
+    if (addedInScope > 0) {
+      updates.replaceAll(update -> new Update(update.stored(), image.apply(update.next())));
+    }
+    return Graph.map(results, image);
+  }
+
+  public Graph build() {
+    Graph graph =
+        new Graph(
+            target, inputs, outputs, List.copyOf(stored.values()), derivations, nodes, updates);
+    if (stored.keySet().stream().noneMatch(evaluator::assumes)) {
+      return graph;
+    }
+    return graph.renaming(
+        value ->
+            evaluator.assumes(value)
+                ? new Value(value.name(), value.type(), Role.CONSTANT)
+                : value);
+  }
+
+  private Value register(Stored tensor) {
+    stored.put(tensor.value(), tensor);
+    evaluator.add(tensor);
+    return tensor.value();
+  }
+
+  private Value newValue(String name, TensorType type, Role role) {
+    if (type.shape().rank() > MAX_RANK) {
+      throw new Rejection(
+          Code.TENSOR_TOO_LARGE,
+          "'" + name + "' has " + type.shape().rank() + " axes; the limit is " + MAX_RANK + ".",
+          "Merge some axes.");
+    }
+    if (type.shape().elements() > Shape.MAX_ELEMENTS) {
+      throw new Rejection(
+          Code.TENSOR_TOO_LARGE,
+          "'"
+              + name
+              + "' would be "
+              + type
+              + ", more than the "
+              + Shape.MAX_ELEMENTS
+              + " elements that one tensor can hold.",
+          "Use smaller sizes, or split the tensor.");
+    }
+    return new Value(valueNames.claim(name), type, role);
+  }
+}

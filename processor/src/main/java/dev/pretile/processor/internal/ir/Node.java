@@ -1,0 +1,97 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One application of a primitive. Its name is unique in its graph.
+ *
+ * @param op what reports call it: the user's op if this node is all of it, else the primitive
+ */
+public record Node(
+    String name,
+    String op,
+    Primitive primitive,
+    List<Value> inputs,
+    List<Value> outputs,
+    Origin origin,
+    Directives directives) {
+
+  public Node {
+    inputs = List.copyOf(inputs);
+    outputs = List.copyOf(outputs);
+  }
+
+  public Value input(int index) {
+    return inputs.get(index);
+  }
+
+  /** The first, and usually the only, output. */
+  public Value output() {
+    return outputs.get(0);
+  }
+
+  public List<TensorType> inputTypes() {
+    return typesOf(inputs);
+  }
+
+  public List<TensorType> outputTypes() {
+    return typesOf(outputs);
+  }
+
+  public KernelCall kernelCall() {
+    return primitive.kernel(inputTypes(), outputTypes());
+  }
+
+  public List<Work> work() {
+    return primitive.work(inputTypes(), outputTypes());
+  }
+
+  public Node withInputs(List<Value> other) {
+    return new Node(name, op, primitive, other, outputs, origin, directives);
+  }
+
+  public Node withOutputs(List<Value> other) {
+    return new Node(name, op, primitive, inputs, other, origin, directives);
+  }
+
+  public Node withPrimitive(Primitive other, List<Value> otherInputs) {
+    return new Node(name, op, other, otherInputs, outputs, origin, directives);
+  }
+
+  public Node withDirectives(Directives other) {
+    return new Node(name, op, primitive, inputs, outputs, origin, other);
+  }
+
+  public Node named(String otherName, String otherOp) {
+    return new Node(otherName, otherOp, primitive, inputs, outputs, origin, directives);
+  }
+
+  static List<TensorType> typesOf(List<Value> values) {
+    List<TensorType> types = new ArrayList<>(values.size());
+    for (Value value : values) {
+      types.add(value.type());
+    }
+    return types;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Node node
+            && name.equals(node.name)
+            && primitive.equals(node.primitive)
+            && inputs.equals(node.inputs)
+            && outputs.equals(node.outputs)
+            && directives.equals(node.directives));
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
+  }
+}

@@ -1,0 +1,46 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.processor.internal.diagnostic.Origin;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the model class says about the model as a whole.
+ *
+ * @param model the class's canonical name
+ */
+public record Settings(
+    String model,
+    Origin origin,
+    boolean optimize,
+    long seed,
+    DeviceSettings device,
+    @Nullable TrainSettings train,
+    List<LocationRule> locations) {
+
+  public Settings {
+    locations = List.copyOf(locations);
+  }
+
+  /** Those of a class with a bare {@code @Model}. */
+  public static Settings defaults(String model) {
+    Origin origin = Origin.ofClass(model);
+    return new Settings(model, origin, true, 0, DeviceSettings.defaults(origin), null, List.of());
+  }
+
+  public Settings withOptimize(boolean other) {
+    return new Settings(model, origin, other, seed, device, train, locations);
+  }
+
+  public Settings withDevice(DeviceSettings other) {
+    return new Settings(model, origin, optimize, seed, other, train, locations);
+  }
+
+  public Settings withTrain(@Nullable TrainSettings other) {
+    return new Settings(model, origin, optimize, seed, device, other, locations);
+  }
+
+  public Settings withLocations(List<LocationRule> other) {
+    return new Settings(model, origin, optimize, seed, device, train, other);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Which of a model's programs a graph is: its mode, at one value of each named size. */
+public record Target(Settings settings, Mode mode, Map<String, Integer> dims) {
+
+  public Target {
+    dims = Collections.unmodifiableMap(new LinkedHashMap<>(dims));
+  }
+
+  /** How many micro-batches each replica consumes in a call. */
+  public int microBatches() {
+    TrainSettings train = settings.train();
+    int accumulation = mode == Mode.TRAIN && train != null ? train.accumulation() : 1;
+    return Math.max(accumulation, settings.device().microBatches());
+  }
+}

@@ -1,0 +1,30 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.annotations.Optimizer;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import java.util.List;
+
+/**
+ * The members of {@code @Train}, with the optimizer's defaults filled in.
+ *
+ * @param loss the name of the output port that a training graph minimises
+ * @param clipNorm 0 for no clipping
+ * @param frozen patterns of weights' names
+ */
+public record TrainSettings(
+    Origin origin,
+    String loss,
+    Optimizer optimizer,
+    double learningRate,
+    double momentum,
+    double dampening,
+    boolean nesterov,
+    double weightDecay,
+    double beta1,
+    double beta2,
+    double eps,
+    int accumulation,
+    double clipNorm,
+    double lossScale,
+    boolean recompute,
+    List<String> frozen) {}

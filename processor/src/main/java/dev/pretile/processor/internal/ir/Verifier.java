@@ -1,0 +1,104 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The rules of a legal graph. A breach is a fault in a pass, never in the user's model. */
+public final class Verifier {
+  private final Graph graph;
+  private final Map<String, Value> defined = new HashMap<>();
+  private final Set<String> nodeNames = new HashSet<>();
+
+  private Verifier(Graph graph) {
+    this.graph = graph;
+  }
+
+  /** Returns the graph, or throws {@link IllegalStateException} naming the pass and the breach. */
+  public static Graph verify(Graph graph, String pass) {
+    try {
+      new Verifier(graph).check();
+      return graph;
+    } catch (IllegalStateException e) {
+      throw new IllegalStateException("After '" + pass + "': " + e.getMessage(), e);
+    }
+  }
+
+  private void check() {
+    for (Port port : graph.inputs()) {
+      define(port.value(), port.value().role() == Role.INPUT);
+    }
+    for (Stored tensor : graph.stored()) {
+      Value value = tensor.value();
+      define(value, value.role().isStored() && value.role() != Role.DERIVED);
+      int size = tensor.data().size();
+      require(
+          tensor.data().type() == value.dtype() && (size == 1 || size == value.shape().elements()),
+          value,
+          "has data of another type or size");
+    }
+    graph.derivations().forEach(node -> checkNode(node, true));
+    graph.nodes().forEach(node -> checkNode(node, false));
+    graph.outputs().forEach(port -> use(port.value()));
+    checkUpdates();
+    for (Node node : graph.nodes()) {
+      for (Directives.After after : node.directives().after()) {
+        require(nodeNames.contains(after.node()), node.name(), "waits for a node that is gone");
+      }
+    }
+  }
+
+  private void checkNode(Node node, boolean derivation) {
+    require(nodeNames.add(node.name()), node.name(), "names two nodes");
+    for (Value input : node.inputs()) {
+      use(input);
+      require(
+          !derivation || input.role().isStored(), node.name(), "derives from a value of one call");
+    }
+    try {
+      require(
+          node.primitive().infer(node.inputs()).equals(node.outputTypes()),
+          node.name(),
+          "has outputs that its shape rule does not give");
+    } catch (Rejection e) {
+      throw new IllegalStateException(node.name() + " rejects its inputs: " + e.problem(), e);
+    }
+    for (Value output : node.outputs()) {
+      define(output, output.role() == (derivation ? Role.DERIVED : node.primitive().outputRole()));
+    }
+  }
+
+  private void checkUpdates() {
+    Set<Value> seen = new HashSet<>();
+    for (Update update : graph.updates()) {
+      Value tensor = update.stored();
+      use(tensor);
+      use(update.next());
+      require(
+          tensor.role().isStored() && tensor.role() != Role.CONSTANT, tensor, "cannot be updated");
+      require(
+          !update.next().role().isStored() && update.next().role() != Role.INPUT,
+          tensor,
+          "is updated by no node");
+      require(tensor.type().equals(update.next().type()), tensor, "is updated with another type");
+      require(seen.add(tensor) && seen.add(update.next()), tensor, "is in two updates");
+    }
+  }
+
+  private void define(Value value, boolean roleSuits) {
+    require(roleSuits, value, "has the wrong role");
+    require(defined.put(value.name(), value) == null, value, "is defined twice");
+  }
+
+  private void use(Value value) {
+    require(value.equals(defined.get(value.name())), value, "is used before it is defined");
+  }
+
+  private static void require(boolean holds, Object subject, String breach) {
+    if (!holds) {
+      throw new IllegalStateException(subject + " " + breach);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.pretile.processor.internal.ir;
+
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.program.Link;
+import java.util.List;
+
+/** The kinds of work that the cost model knows. Element types are those of the node's operands. */
+public sealed interface Work {
+
+  /** A formula at each of so many elements. */
+  record Pointwise(long elements, List<Fn> functions) implements Work {
+    public static Pointwise of(long elements, Formula formula) {
+      return new Pointwise(
+          elements,
+          formula.instructions().stream()
+              .map(Formula.Instruction::fn)
+              .filter(fn -> fn.arity() > 0)
+              .toList());
+    }
+  }
+
+  /** So many elements rearranged, with no arithmetic. */
+  record Move(long elements) implements Work {}
+
+  /** So many results, each merging {@code length} values. */
+  record Reduction(long results, long length) implements Work {}
+
+  /** {@code groups} products of an m by k matrix with a k by n one. */
+  record Product(long groups, long m, long k, long n) implements Work {}
+
+  /**
+   * One pass of a convolution, which is described by its forward form.
+   *
+   * @param input the shape [batch, channels, field...] that the forward pass reads
+   */
+  record Convolution(Pass pass, Shape input, int outputChannels, int groups, Window window)
+      implements Work {
+    public enum Pass {
+      FORWARD,
+      INPUT_GRADIENT,
+      WEIGHT_GRADIENT
+    }
+  }
+
+  /** Bytes that enter or leave the chip. */
+  record Transfer(Link link, long bytes) implements Work {}
+}

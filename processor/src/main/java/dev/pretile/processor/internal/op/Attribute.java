@@ -1,0 +1,31 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.Arrays;
+import java.util.List;
+
+/** The value of an op's attribute. One number is a list of one. */
+public sealed interface Attribute {
+
+  record Ints(List<Long> values) implements Attribute {}
+
+  record Floats(List<Double> values) implements Attribute {}
+
+  record Texts(List<String> values) implements Attribute {}
+
+  /** {@code data} holds all the elements, or one that they all equal. */
+  record Constant(Shape shape, Buffer data) implements Attribute {}
+
+  static Attribute ints(long... values) {
+    return new Ints(Arrays.stream(values).boxed().toList());
+  }
+
+  static Attribute floats(double... values) {
+    return new Floats(Arrays.stream(values).boxed().toList());
+  }
+
+  static Attribute texts(String... values) {
+    return new Texts(List.of(values));
+  }
+}

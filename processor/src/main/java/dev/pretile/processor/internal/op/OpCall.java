@@ -1,0 +1,185 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Evaluator;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One use of an op, as its expansion sees it.
+ *
+ * @param inputs with null for an optional one left out
+ * @param outputs how many results the caller wants
+ */
+public record OpCall(
+    Emitter g,
+    int opset,
+    List<@Nullable Value> inputs,
+    Map<String, Attribute> attributes,
+    int outputs) {
+
+  /** Whether this is the graph of {@code train}. */
+  public boolean training() {
+    return g.builder().target().mode() == Mode.TRAIN;
+  }
+
+  public boolean hasInput(int index) {
+    return optionalInput(index) != null;
+  }
+
+  public @Nullable Value optionalInput(int index) {
+    return index < inputs.size() ? inputs.get(index) : null;
+  }
+
+  public Value input(int index) {
+    Value input = optionalInput(index);
+    if (input == null) {
+      throw new Rejection(
+          Code.WRONG_INPUT_COUNT, "Input " + (index + 1) + " is missing, and is not optional.");
+    }
+    return input;
+  }
+
+  /** All the inputs, none of which may be left out. */
+  public List<Value> allInputs() {
+    return IntStream.range(0, inputs.size()).mapToObj(this::input).toList();
+  }
+
+  public Expr expr(int index) {
+    return Expr.of(input(index));
+  }
+
+  /**
+   * The elements of an input that must be known at build time; {@code meaning} names it in the
+   * error.
+   */
+  public Buffer constant(int index, String meaning) {
+    Value input = input(index);
+    Evaluator evaluator = g.builder().evaluator();
+    if (!evaluator.isComputable(input)) {
+      throw new Rejection(
+          Code.NOT_CONSTANT,
+          "The "
+              + meaning
+              + " must be known at build time, but "
+              + input
+              + " depends on the model's inputs.",
+          "Make it a constant, or fix the input that it comes from with @Onnx(constants = ...).");
+    }
+    return evaluator.evaluate(input);
+  }
+
+  public boolean has(String name) {
+    return attributes.containsKey(name);
+  }
+
+  public long[] ints(String name) {
+    if (attribute(name) instanceof Attribute.Ints ints) {
+      return ints.values().stream().mapToLong(Long::longValue).toArray();
+    }
+    throw wrongKind(name, "integers");
+  }
+
+  public long[] ints(String name, long... otherwise) {
+    return has(name) ? ints(name) : otherwise;
+  }
+
+  public long integer(String name) {
+    long[] values = ints(name);
+    if (values.length != 1) {
+      throw wrongKind(name, "one integer");
+    }
+    return values[0];
+  }
+
+  public long integer(String name, long otherwise) {
+    return has(name) ? integer(name) : otherwise;
+  }
+
+  public boolean flag(String name, boolean otherwise) {
+    return has(name) ? integer(name) != 0 : otherwise;
+  }
+
+  /** An axis of a tensor of this rank, counted from the front. */
+  public int axis(String name, long otherwise, int rank) {
+    return Rules.axis(integer(name, otherwise), rank);
+  }
+
+  public double[] floats(String name) {
+    if (attribute(name) instanceof Attribute.Floats floats) {
+      return floats.values().stream().mapToDouble(Double::doubleValue).toArray();
+    }
+    if (attribute(name) instanceof Attribute.Ints ints) {
+      return ints.values().stream().mapToDouble(Long::doubleValue).toArray();
+    }
+    throw wrongKind(name, "numbers");
+  }
+
+  public double real(String name) {
+    double[] values = floats(name);
+    if (values.length != 1) {
+      throw wrongKind(name, "one number");
+    }
+    return values[0];
+  }
+
+  public double real(String name, double otherwise) {
+    return has(name) ? real(name) : otherwise;
+  }
+
+  public List<String> texts(String name) {
+    if (attribute(name) instanceof Attribute.Texts texts) {
+      return texts.values();
+    }
+    throw wrongKind(name, "text");
+  }
+
+  /** A text that must be one of the choices, the first of which is the default. */
+  public String choice(String name, String... choices) {
+    List<String> given = has(name) ? texts(name) : List.of(choices[0]);
+    if (given.size() != 1 || !List.of(choices).contains(given.get(0))) {
+      throw wrongKind(name, "one of " + String.join(", ", choices));
+    }
+    return given.get(0);
+  }
+
+  public Attribute.Constant tensor(String name) {
+    if (attribute(name) instanceof Attribute.Constant constant) {
+      return constant;
+    }
+    throw wrongKind(name, "a tensor");
+  }
+
+  private Attribute attribute(String name) {
+    Attribute attribute = attributes.get(name);
+    if (attribute == null) {
+      throw new Rejection(
+          Code.BAD_ATTRIBUTE,
+          "The attribute '" + name + "' is missing.",
+          "This op has no default for it.");
+    }
+    return attribute;
+  }
+
+  private Rejection wrongKind(String name, String expected) {
+    Attribute given = attribute(name);
+    Object shown =
+        given instanceof Attribute.Ints ints
+            ? ints.values()
+            : given instanceof Attribute.Floats floats
+                ? floats.values()
+                : given instanceof Attribute.Texts texts ? texts.values() : "a tensor";
+    return new Rejection(
+        Code.BAD_ATTRIBUTE,
+        "The attribute '" + name + "' must be " + expected + ", but is " + shown + ".");
+  }
+}

@@ -1,0 +1,105 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.diagnostic.Spelling;
+import dev.pretile.processor.internal.ir.Value;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Every op that the compiler knows, by domain, type and opset version. */
+public final class OpRegistry {
+  /** The version whose meanings op annotations have, for good. */
+  public static final int ANNOTATION_OPSET = 27;
+
+  private static final List<Op> ALL =
+      Stream.<List<Op>>of(
+              // One line for each file of definitions.
+              )
+          .flatMap(List::stream)
+          .toList();
+
+  private static final Map<String, List<Op>> BY_TYPE =
+      ALL.stream().collect(Collectors.groupingBy(Op::type, TreeMap::new, Collectors.toList()));
+
+  private OpRegistry() {}
+
+  public static List<Op> all() {
+    return ALL;
+  }
+
+  public static Set<String> types() {
+    return BY_TYPE.keySet();
+  }
+
+  /** The newest definition that is not newer than the opset. */
+  public static Optional<Op> find(String domain, String type, int opset) {
+    return BY_TYPE.getOrDefault(type, List.of()).stream()
+        .filter(op -> op.domain().equals(domain) && op.since() <= opset)
+        .max(Comparator.comparingInt(Op::since));
+  }
+
+  /**
+   * Expands an op within the builder's current op. An input that it passes through is copied, so
+   * that the op has a node to bear its name.
+   *
+   * @throws Rejection if the call does not suit the op
+   */
+  public static List<Value> expand(Op op, OpCall call) {
+    checkSignature(op, call);
+    List<Value> results = op.expansion().apply(call);
+    if (results.size() < call.outputs()) {
+      throw new Rejection(
+          Code.UNSUPPORTED,
+          op.type()
+              + " gives "
+              + results.size()
+              + " results here, but "
+              + call.outputs()
+              + " are wanted.");
+    }
+    Set<Value> inputs = new HashSet<>(call.inputs());
+    return results.subList(0, call.outputs()).stream()
+        .map(result -> inputs.contains(result) ? call.g().copy(result) : result)
+        .toList();
+  }
+
+  private static void checkSignature(Op op, OpCall call) {
+    int count = call.inputs().size();
+    while (count > 0 && !call.hasInput(count - 1)) {
+      count--;
+    }
+    if (count < op.minInputs() || count > op.maxInputs()) {
+      String wanted =
+          op.minInputs() == op.maxInputs()
+              ? String.valueOf(op.minInputs())
+              : op.maxInputs() == Integer.MAX_VALUE
+                  ? "at least " + op.minInputs()
+                  : op.minInputs() + " to " + op.maxInputs();
+      throw new Rejection(
+          Code.WRONG_INPUT_COUNT,
+          op.type() + " takes " + wanted + " input(s), but has " + count + ".");
+    }
+    for (String name : new TreeSet<>(call.attributes().keySet())) {
+      if (!op.attributes().contains(name)) {
+        throw new Rejection(
+            Code.BAD_ATTRIBUTE,
+            op.type() + " has no attribute '" + name + "' at opset " + call.opset() + ".",
+            Spelling.suggest(
+                name,
+                op.attributes(),
+                op.attributes().isEmpty()
+                    ? "It takes none."
+                    : "It takes " + String.join(", ", op.attributes()) + "."));
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Scaled dot-product attention of queries, keys and values, each [batch, tokens, heads * width]. A
+ * fourth input is added to the scores, broadcasting to [batch, heads, queries, keys]. Under {@code
+ * causal}, query i sees keys 0 to i. A query that sees no key gives zeros.
+ *
+ * @param keyHeads the heads of keys and values; consecutive query heads share one
+ */
+public record Attention(int heads, int keyHeads, double scale, boolean causal)
+    implements Primitive {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value q = inputs.get(0);
+    Value k = inputs.get(1);
+    Value v = inputs.get(2);
+    Rules.floating(q);
+    Rules.sameType(inputs);
+    if (q.rank() != 3
+        || k.rank() != 3
+        || v.rank() != 3
+        || q.size(0) != k.size(0)
+        || !k.shape().range(0, 2).equals(v.shape().range(0, 2))) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "Cannot attend with " + Rules.list(inputs.subList(0, 3)) + ".",
+          "Each is [batch, tokens, width], and keys and values have the same tokens.");
+    }
+    if (heads < 1
+        || keyHeads < 1
+        || heads % keyHeads != 0
+        || q.size(2) % heads != 0
+        || v.size(2) % keyHeads != 0
+        || q.size(2) / heads * keyHeads != k.size(2)) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "Cannot split "
+              + Rules.list(inputs.subList(0, 3))
+              + " into "
+              + heads
+              + " heads"
+              + (keyHeads == heads ? "." : ", " + keyHeads + " of them for keys."),
+          "The heads must divide the widths, and a query's head must be as wide as a key's.");
+    }
+    if (inputs.size() > 3) {
+      Rules.broadcastsTo(inputs.get(3), Shape.of(q.size(0), heads, q.size(1), k.size(1)));
+    }
+    return List.of(
+        q.type().with(q.shape().with(2, Rules.size((long) v.size(2) / keyHeads * heads))));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "attention",
+        Params.NONE
+            .with("heads", heads)
+            .with("keyHeads", keyHeads)
+            .withReal("scale", scale)
+            .with("causal", causal),
+        inputs,
+        outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    Shape q = inputs.get(0).shape();
+    long groups = (long) q.size(0) * heads;
+    int keys = inputs.get(1).shape().size(1);
+    List<Work> work = new ArrayList<>();
+    work.add(new Work.Product(groups, q.size(1), q.size(2) / heads, keys));
+    work.addAll(Softmax.work(groups * q.size(1), keys));
+    work.add(new Work.Product(groups, q.size(1), keys, outputs.get(0).shape().size(2) / heads));
+    return work;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/** The inputs, one after another along an axis. */
+public record Concat(int axis) implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Rules.sameType(inputs);
+    Value first = inputs.get(0);
+    long total = 0;
+    for (Value part : inputs) {
+      if (part.rank() != first.rank()
+          || !part.shape().without(axis).equals(first.shape().without(axis))) {
+        throw new Rejection(
+            Code.SHAPE_MISMATCH,
+            "Cannot join " + first + " and " + part + " along axis " + axis + ".",
+            "All their other axes must have equal sizes.");
+      }
+      total += part.size(axis);
+    }
+    return List.of(first.type().with(first.shape().with(axis, Rules.size(total))));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("concat", Params.NONE.with("axis", axis), inputs, outputs);
+  }
+}

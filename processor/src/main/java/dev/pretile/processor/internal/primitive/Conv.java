@@ -1,0 +1,65 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/**
+ * A convolution of [batch, channels, field...] with weights [outputs, channels / groups,
+ * kernel...].
+ */
+public record Conv(Window window, int groups, Epilogue epilogue) implements Contraction {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value x = inputs.get(0);
+    Value w = inputs.get(1);
+    Shape field = Windows.outputField(x, window, false);
+    if (groups < 1
+        || w.rank() != x.rank()
+        || w.size(0) % groups != 0
+        || (long) w.size(1) * groups != x.size(1)) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The weights " + w + " do not suit " + x + " in " + groups + " groups.",
+          "Weights are [outputs, channels / groups, kernel...], and the groups must divide both"
+              + " outputs and channels.");
+    }
+    Rules.hasShape(w, w.shape().range(0, 2).append(window.kernelShape()));
+    return epilogue.infer(inputs, Shape.of(x.size(0), w.size(0)).append(field), channelAxis());
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "conv", epilogue.addTo(window.toParams().with("groups", groups)), inputs, outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return epilogue.after(
+        new Work.Convolution(
+            Work.Convolution.Pass.FORWARD,
+            inputs.get(0).shape(),
+            inputs.get(1).shape().size(0),
+            groups,
+            window),
+        outputs.get(0));
+  }
+
+  @Override
+  public Conv with(Epilogue other) {
+    return new Conv(window, groups, other);
+  }
+
+  @Override
+  public int channelAxis() {
+    return 1;
+  }
+}

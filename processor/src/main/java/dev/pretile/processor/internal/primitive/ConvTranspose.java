@@ -1,0 +1,64 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/**
+ * The adjoint of the {@link Conv} with this window and these weights, whose input has the spatial
+ * sizes {@code field}. Pads may be negative. A third input, if {@code bias}, is added to each
+ * channel.
+ */
+public record ConvTranspose(Window window, int groups, Shape field, boolean bias)
+    implements Primitive {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value y = inputs.get(0);
+    Value w = inputs.get(1);
+    Windows.check(y, window);
+    if (groups < 1 || w.rank() != y.rank() || w.size(0) != y.size(1) || w.size(0) % groups != 0) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The weights " + w + " do not suit " + y + " in " + groups + " groups.",
+          "Weights are [channels, outputs / groups, kernel...], and the groups must divide the"
+              + " channels.");
+    }
+    Rules.hasShape(w, w.shape().range(0, 2).append(window.kernelShape()));
+    return epilogue()
+        .infer(inputs, Shape.of(y.size(0), Rules.size((long) w.size(1) * groups)).append(field), 1);
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "convTranspose",
+        epilogue().addTo(window.toParams().with("groups", groups)),
+        inputs,
+        outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return epilogue()
+        .after(
+            new Work.Convolution(
+                Work.Convolution.Pass.INPUT_GRADIENT,
+                outputs.get(0).shape(),
+                inputs.get(0).shape().size(1),
+                groups,
+                window),
+            outputs.get(0));
+  }
+
+  private Epilogue epilogue() {
+    return bias ? Epilogue.BIAS : Epilogue.NONE;
+  }
+}

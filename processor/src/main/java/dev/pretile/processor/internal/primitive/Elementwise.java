@@ -1,0 +1,39 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/** A formula at every element of its broadcast inputs. */
+public record Elementwise(Formula formula) implements Primitive {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    return List.of(new TensorType(formula.type(), Rules.broadcast(inputs)));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("elementwise", formula.addTo(Params.NONE), inputs, outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return List.of(Work.Pointwise.of(outputs.get(0).shape().elements(), formula));
+  }
+
+  @Override
+  public boolean mayOverwrite(int input) {
+    return true;
+  }
+
+  /** The result as an expression over these inputs. */
+  public Expr over(List<Value> inputs) {
+    return Expr.applying(formula, inputs.stream().map(Expr::of).toList());
+  }
+}

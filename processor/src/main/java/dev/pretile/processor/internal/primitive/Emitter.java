@@ -1,0 +1,241 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.ir.GraphBuilder;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The words in which ops, gradients and rewrites add primitives to a graph. Axes may be negative.
+ */
+public final class Emitter {
+  private final GraphBuilder builder;
+
+  public Emitter(GraphBuilder builder) {
+    this.builder = builder;
+  }
+
+  public GraphBuilder builder() {
+    return builder;
+  }
+
+  public Value emit(Primitive primitive, Value... inputs) {
+    return emit(primitive, List.of(inputs));
+  }
+
+  public Value emit(Primitive primitive, List<Value> inputs) {
+    return builder.add(primitive, inputs).get(0);
+  }
+
+  /** A constant; {@code data} holds all its elements, or one that they all equal. */
+  public Value constant(Shape shape, Buffer data) {
+    return builder.constant(builder.scope().name() + "/constant", shape, data);
+  }
+
+  public Value filled(DType type, Shape shape, double value) {
+    return constant(shape, Buffer.ofDoubles(type, value));
+  }
+
+  public Value scalar(DType type, double value) {
+    return filled(type, Shape.SCALAR, value);
+  }
+
+  /** An INT64 vector. */
+  public Value longs(long... values) {
+    return constant(Shape.of(values.length), Buffer.ofLongs(DType.INT64, values));
+  }
+
+  /** The INT64 vector 0, 1, ..., {@code count - 1}. */
+  public Value range(int count) {
+    return longs(LongStream.range(0, count).toArray());
+  }
+
+  /** One node that computes the expression. */
+  public Value map(Expr expr) {
+    Linearized linear = Linearized.of(expr);
+    return emit(new Elementwise(linear.formula()), linear.inputs());
+  }
+
+  public Value map(Value x, UnaryOperator<Expr> function) {
+    return map(function.apply(Expr.of(x)));
+  }
+
+  public Value map(Fn fn, Value a, Value b) {
+    return map(Expr.of(a).apply(fn, Expr.of(b)));
+  }
+
+  public Value add(Value a, Value b) {
+    return map(Fn.ADD, a, b);
+  }
+
+  public Value sub(Value a, Value b) {
+    return map(Fn.SUB, a, b);
+  }
+
+  public Value mul(Value a, Value b) {
+    return map(Fn.MUL, a, b);
+  }
+
+  public Value div(Value a, Value b) {
+    return map(Fn.DIV, a, b);
+  }
+
+  public Value cast(Value x, DType type) {
+    return x.dtype() == type ? x : map(Expr.of(x).cast(type));
+  }
+
+  /** A node even if nothing changes, where the other words would return {@code x} itself. */
+  public Value copy(Value x) {
+    return emit(new Reshape(x.shape()), x);
+  }
+
+  public Value reshape(Value x, Shape shape) {
+    return x.shape().equals(shape) ? x : emit(new Reshape(shape), x);
+  }
+
+  public Value reshape(Value x, int... sizes) {
+    return reshape(x, Shape.of(sizes));
+  }
+
+  public Value unsqueeze(Value x, int axis) {
+    int at = Rules.axis(axis, x.rank() + 1);
+    return reshape(x, x.shape().range(0, at).append(1).append(x.shape().range(at, x.rank())));
+  }
+
+  public Value squeeze(Value x, int axis) {
+    return reshape(x, x.shape().without(Rules.axis(axis, x.rank())));
+  }
+
+  public Value transpose(Value x, int... order) {
+    return Arrays.equals(order, IntStream.range(0, x.rank()).toArray())
+        ? x
+        : emit(new Transpose(Rules.boxed(order)), x);
+  }
+
+  /** Moves one axis, keeping the order of the rest. */
+  public Value moveAxis(Value x, int from, int to) {
+    List<Integer> order = new ArrayList<>(IntStream.range(0, x.rank()).boxed().toList());
+    Integer moved = order.remove(Rules.axis(from, x.rank()));
+    order.add(Rules.axis(to, x.rank()), moved);
+    return transpose(x, Rules.ints(order));
+  }
+
+  public Value broadcast(Value x, Shape shape) {
+    Rules.broadcastsTo(x, shape);
+    return x.shape().elements() == shape.elements() ? reshape(x, shape) : emit(new Tile(shape), x);
+  }
+
+  public Value slice(Value x, int axis, int start, int count) {
+    return slice(x, axis, start, count, 1);
+  }
+
+  public Value slice(Value x, int axis, int start, int count, int step) {
+    int at = Rules.axis(axis, x.rank());
+    if (start == 0 && step == 1 && count == x.size(at)) {
+      return x;
+    }
+    return emit(
+        new Slice(oneAxis(x, at, start, 0), oneAxis(x, at, step, 1), x.shape().with(at, count)), x);
+  }
+
+  /** Surrounds {@code x} with a scalar; the amounts, one for each axis, are not negative. */
+  public Value pad(Value x, int[] before, int[] after, Value scalar) {
+    Shape shape =
+        Rules.shape(
+            IntStream.range(0, x.rank())
+                .mapToLong(axis -> (long) before[axis] + x.size(axis) + after[axis])
+                .toArray());
+    return shape.equals(x.shape())
+        ? x
+        : emit(new Pad(Rules.boxed(before), Collections.nCopies(x.rank(), 1), shape), x, scalar);
+  }
+
+  public Value concat(int axis, List<Value> parts) {
+    int at = Rules.axis(axis, parts.get(0).rank());
+    return parts.size() == 1 ? parts.get(0) : emit(new Concat(at), parts);
+  }
+
+  public Value gather(Value data, Value indices, int axis) {
+    return emit(new Gather(Rules.axis(axis, data.rank())), data, indices);
+  }
+
+  public Value gatherElements(Value data, Value indices, int axis) {
+    return emit(new GatherElements(Rules.axis(axis, data.rank())), data, indices);
+  }
+
+  /** With no axes, returns {@code x}. */
+  public Value reduce(Combine combine, Value x, boolean keepAxes, int... axes) {
+    List<Integer> sorted =
+        Arrays.stream(axes)
+            .map(axis -> Rules.axis(axis, x.rank()))
+            .sorted()
+            .distinct()
+            .boxed()
+            .toList();
+    return sorted.isEmpty() ? x : emit(new Reduce(combine, sorted, keepAxes), x);
+  }
+
+  public Value reduceAll(Combine combine, Value x) {
+    return reduce(combine, x, false, IntStream.range(0, x.rank()).toArray());
+  }
+
+  /** Undoes a broadcast from {@code shape} by summing. */
+  public Value sumTo(Value x, Shape shape) {
+    Shape padded = shape.padTo(x.rank());
+    int[] axes =
+        IntStream.range(0, x.rank()).filter(axis -> padded.size(axis) != x.size(axis)).toArray();
+    return reshape(reduce(Combine.SUM, x, true, axes), shape);
+  }
+
+  /** NumPy's product, in which a vector is a row on the left and a column on the right. */
+  public Value matMul(Value a, Value b) {
+    Value product =
+        matMul(
+            a.rank() == 1 ? unsqueeze(a, 0) : a, false, b.rank() == 1 ? unsqueeze(b, 1) : b, false);
+    Value rows = a.rank() == 1 ? squeeze(product, -2) : product;
+    return b.rank() == 1 ? squeeze(rows, -1) : rows;
+  }
+
+  public Value matMul(Value a, boolean transposeA, Value b, boolean transposeB) {
+    return emit(new MatMul(transposeA, transposeB, Epilogue.NONE), a, b);
+  }
+
+  /** {@code x} times the transpose of a weight [out, in], plus a bias [out]. */
+  public Value linear(Value x, Value weight, @Nullable Value bias) {
+    Value rows = x.rank() == 1 ? unsqueeze(x, 0) : x;
+    Value y =
+        bias == null
+            ? matMul(rows, false, weight, true)
+            : emit(new MatMul(false, true, Epilogue.BIAS), rows, weight, bias);
+    return x.rank() == 1 ? squeeze(y, 0) : y;
+  }
+
+  public Value conv(Value x, Value weight, @Nullable Value bias, Window window, int groups) {
+    return bias == null
+        ? emit(new Conv(window, groups, Epilogue.NONE), x, weight)
+        : emit(new Conv(window, groups, Epilogue.BIAS), x, weight, bias);
+  }
+
+  public Value softmax(Value x, int axis, boolean log) {
+    return emit(new Softmax(Rules.axis(axis, x.rank()), log), x);
+  }
+
+  private static List<Integer> oneAxis(Value x, int axis, int there, int elsewhere) {
+    return IntStream.range(0, x.rank())
+        .mapToObj(other -> other == axis ? there : elsewhere)
+        .toList();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/**
+ * ONNX's Gather: whole slices of the data, picked along an axis. Negative indices count from the
+ * end.
+ */
+public record Gather(int axis) implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Rules.indices(inputs.get(1));
+    return List.of(inputs.get(0).type().with(picked(inputs.get(0).shape(), inputs.get(1).shape())));
+  }
+
+  Shape picked(Shape data, Shape indices) {
+    return data.range(0, axis).append(indices).append(data.range(axis + 1, data.rank()));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("gather", Params.NONE.with("axis", axis), inputs, outputs);
+  }
+}

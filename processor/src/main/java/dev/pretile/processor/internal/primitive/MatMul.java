@@ -1,0 +1,102 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/**
+ * Matrix products over the last two axes, the others broadcasting. 16-bit floats accumulate in
+ * FLOAT32, and integers wrap.
+ */
+public record MatMul(boolean transposeA, boolean transposeB, Epilogue epilogue)
+    implements Contraction {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value a = inputs.get(0);
+    Value b = inputs.get(1);
+    Rules.minRank(a, 2);
+    Rules.minRank(b, 2);
+    int rowsOfB = b.size(transposeB ? -1 : -2);
+    if (depth(a.shape()) != rowsOfB) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "Cannot multiply "
+              + a
+              + " by "
+              + b
+              + ": the inner sizes "
+              + depth(a.shape())
+              + " and "
+              + rowsOfB
+              + " differ.",
+          "Make them equal, or transpose one operand.");
+    }
+    Shape batch =
+        Rules.broadcast(a.shape().range(0, a.rank() - 2), b.shape().range(0, b.rank() - 2))
+            .orElseThrow(
+                () ->
+                    new Rejection(
+                        Code.SHAPE_MISMATCH,
+                        "Cannot multiply "
+                            + a
+                            + " by "
+                            + b
+                            + ": their leading axes do not broadcast.",
+                        "Leading sizes must be equal or 1."));
+    return epilogue.infer(
+        inputs,
+        batch.append(a.size(transposeA ? -1 : -2), b.size(transposeB ? -2 : -1)),
+        channelAxis());
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "matMul",
+        epilogue.addTo(Params.NONE.with("transposeA", transposeA).with("transposeB", transposeB)),
+        inputs,
+        outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    Shape result = outputs.get(0).shape();
+    long batch = result.count(0, result.rank() - 2);
+    long m = result.size(-2);
+    long k = depth(inputs.get(0).shape());
+    long n = result.size(-1);
+    // An operand that the whole batch shares makes it one larger product.
+    Work product =
+        isOneMatrix(inputs.get(1))
+            ? new Work.Product(1, batch * m, k, n)
+            : isOneMatrix(inputs.get(0))
+                ? new Work.Product(1, m, k, batch * n)
+                : new Work.Product(batch, m, k, n);
+    return epilogue.after(product, outputs.get(0));
+  }
+
+  @Override
+  public MatMul with(Epilogue other) {
+    return new MatMul(transposeA, transposeB, other);
+  }
+
+  @Override
+  public int channelAxis() {
+    return -1;
+  }
+
+  private int depth(Shape a) {
+    return a.size(transposeA ? -2 : -1);
+  }
+
+  private static boolean isOneMatrix(TensorType operand) {
+    return operand.shape().count(0, operand.shape().rank() - 2) == 1;
+  }
+}

@@ -1,0 +1,38 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/**
+ * The inverse of a slice: a tensor of {@code shape} filled with the second input, a scalar, in
+ * which the first input's elements lie from {@code starts} on, {@code steps} apart.
+ */
+public record Pad(List<Integer> starts, List<Integer> steps, Shape shape) implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value x = inputs.get(0);
+    Rules.sameType(inputs);
+    Rules.hasShape(inputs.get(1), Shape.SCALAR);
+    TensorType padded = x.type().with(shape);
+    slice(x.shape()).infer(List.of(new Value(x.name(), padded, x.role())));
+    return List.of(padded);
+  }
+
+  /**
+   * Its {@code start}, {@code sizes} and {@code strides} walk the output as the input is read in
+   * order.
+   */
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "pad", slice(inputs.get(0).shape()).kernel(outputs, inputs).params(), inputs, outputs);
+  }
+
+  private Slice slice(Shape inner) {
+    return new Slice(starts, steps, inner);
+  }
+}

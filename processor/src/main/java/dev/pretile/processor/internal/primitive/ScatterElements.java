@@ -1,0 +1,35 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/** ONNX's ScatterElements, the inverse of {@link GatherElements}. */
+public record ScatterElements(int axis, Combine combine) implements Primitive {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Rules.sameType(List.of(inputs.get(0), inputs.get(2)));
+    Rules.hasShape(inputs.get(2), new GatherElements(axis).infer(inputs).get(0).shape());
+    return List.of(inputs.get(0).type());
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "scatterElements",
+        Params.NONE.with("axis", axis).with("combine", combine),
+        inputs,
+        outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return new Scatter(axis, combine).work(inputs, outputs);
+  }
+}

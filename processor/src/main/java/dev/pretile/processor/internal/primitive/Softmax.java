@@ -1,0 +1,38 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/** The softmax along an axis, or its logarithm. */
+public record Softmax(int axis, boolean log) implements Primitive {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Rules.floating(inputs.get(0));
+    return List.of(inputs.get(0).type());
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall(
+        "softmax", Params.NONE.with("axis", axis).with("log", log), inputs, outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    Shape shape = inputs.get(0).shape();
+    return work(shape.without(axis).elements(), shape.size(axis));
+  }
+
+  static List<Work> work(long rows, long length) {
+    Work row = new Work.Reduction(rows, length);
+    return List.of(row, new Work.Pointwise(rows * length, List.of(Fn.SUB, Fn.EXP, Fn.MUL)), row);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+
+/** Whole copies of the input, side by side, that fill {@code shape}. Broadcasting is one case. */
+public record Tile(Shape shape) implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value x = inputs.get(0);
+    boolean fits = x.rank() <= shape.rank();
+    for (int back = 1; fits && back <= x.rank(); back++) {
+      fits = x.size(-back) == 0 ? shape.size(-back) == 0 : shape.size(-back) % x.size(-back) == 0;
+    }
+    if (!fits) {
+      throw new Rejection(Code.SHAPE_MISMATCH, "Copies of " + x + " cannot fill " + shape + ".");
+    }
+    return List.of(x.type().with(shape));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    Shape from = inputs.get(0).shape().padTo(shape.rank());
+    int[] fromStrides = from.strides();
+    int[] sizes = new int[2 * shape.rank()];
+    int[] strides = new int[sizes.length];
+    for (int axis = 0; axis < shape.rank(); axis++) {
+      sizes[2 * axis] = shape.size(axis) / Math.max(1, from.size(axis));
+      sizes[2 * axis + 1] = from.size(axis);
+      strides[2 * axis + 1] = fromStrides[axis];
+    }
+    return Rearrangement.strided(0, sizes, strides, inputs, outputs);
+  }
+}

@@ -1,0 +1,43 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** Output axis {@code i} is input axis {@code order[i]}. */
+public record Transpose(List<Integer> order) implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value x = inputs.get(0);
+    if (!order.stream().sorted().toList().equals(IntStream.range(0, x.rank()).boxed().toList())) {
+      throw new Rejection(
+          Code.BAD_ATTRIBUTE,
+          order + " is not an order of the axes of " + x + ".",
+          "List each axis from 0 to " + (x.rank() - 1) + " once.");
+    }
+    return List.of(x.type().with(Shape.of(permute(x.shape().toArray()))));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    Shape shape = inputs.get(0).shape();
+    return Rearrangement.strided(
+        0, permute(shape.toArray()), permute(shape.strides()), inputs, outputs);
+  }
+
+  @Override
+  public OptionalInt viewStart(List<TensorType> inputs) {
+    return Rearrangement.runStart(kernel(inputs, List.of()));
+  }
+
+  private int[] permute(int[] byAxis) {
+    return order.stream().mapToInt(axis -> byAxis[axis]).toArray();
+  }
+}

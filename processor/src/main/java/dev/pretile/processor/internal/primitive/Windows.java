@@ -1,0 +1,75 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Shape;
+
+/** The shape rules of sliding windows. */
+final class Windows {
+  private Windows() {}
+
+  static void check(Value x, Window window) {
+    if (x.rank() != window.rank() + 2) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "A window of "
+              + window.rank()
+              + " axes needs an input of "
+              + (window.rank() + 2)
+              + ", but it is "
+              + x
+              + ".",
+          "The input is [batch, channels] followed by its spatial axes.");
+    }
+    for (Window.Axis axis : window.axes()) {
+      if (axis.kernel() < 1 || axis.stride() < 1 || axis.dilation() < 1) {
+        throw new Rejection(
+            Code.BAD_ATTRIBUTE,
+            "The kernel, stride and dilation are "
+                + axis.kernel()
+                + ", "
+                + axis.stride()
+                + " and "
+                + axis.dilation()
+                + ".",
+            "Each must be at least 1.");
+      }
+    }
+  }
+
+  /**
+   * The spatial sizes of the result. With {@code ceil}, a last partial window counts unless it
+   * starts in the padding.
+   */
+  static Shape outputField(Value x, Window window, boolean ceil) {
+    check(x, window);
+    long[] field = new long[window.rank()];
+    for (int i = 0; i < field.length; i++) {
+      Window.Axis axis = window.axis(i);
+      long size = x.size(2 + i);
+      field[i] = axis.outputSize(x.size(2 + i));
+      boolean partial =
+          Math.floorMod(size + axis.padBefore() + axis.padAfter() - axis.span(), axis.stride())
+              != 0;
+      if (ceil) {
+        field[i] += partial ? 1 : 0;
+        field[i] -= (field[i] - 1) * axis.stride() >= size + axis.padBefore() ? 1 : 0;
+      }
+      if (field[i] < 1) {
+        throw new Rejection(
+            Code.SHAPE_MISMATCH,
+            "A window that spans "
+                + axis.span()
+                + " does not fit axis "
+                + (2 + i)
+                + " of "
+                + x
+                + ".",
+            "Add padding, or use a smaller kernel or a larger input.");
+      }
+    }
+    return Rules.shape(field);
+  }
+}
