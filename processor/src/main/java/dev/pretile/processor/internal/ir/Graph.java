@@ -1,14 +1,18 @@
 package dev.pretile.processor.internal.ir;
 
+import dev.pretile.annotations.placement.Storage;
 import dev.pretile.runtime.internal.program.Mode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /**
  * One program of a model, for one micro-batch on one replica.
  *
  * @param derivations the nodes that compute the {@link Role#DERIVED} values, outside any call
+ * @param locations of the values that are not where they are by default; unordered
  * @param nodes in an order that can run; after scheduling, the order that does
  */
 public record Graph(
@@ -18,7 +22,8 @@ public record Graph(
     List<Stored> stored,
     List<Node> derivations,
     List<Node> nodes,
-    List<Update> updates) {
+    List<Update> updates,
+    Map<Value, Located> locations) {
 
   public Graph {
     inputs = List.copyOf(inputs);
@@ -27,6 +32,7 @@ public record Graph(
     derivations = List.copyOf(derivations);
     nodes = List.copyOf(nodes);
     updates = List.copyOf(updates);
+    locations = Map.copyOf(locations);
   }
 
   public Settings settings() {
@@ -38,35 +44,51 @@ public record Graph(
   }
 
   public Graph withTarget(Target other) {
-    return new Graph(other, inputs, outputs, stored, derivations, nodes, updates);
+    return new Graph(other, inputs, outputs, stored, derivations, nodes, updates, locations);
   }
 
   public Graph withInputs(List<Port> other) {
-    return new Graph(target, other, outputs, stored, derivations, nodes, updates);
+    return new Graph(target, other, outputs, stored, derivations, nodes, updates, locations);
   }
 
   public Graph withOutputs(List<Port> other) {
-    return new Graph(target, inputs, other, stored, derivations, nodes, updates);
+    return new Graph(target, inputs, other, stored, derivations, nodes, updates, locations);
   }
 
   public Graph withStored(List<Stored> other) {
-    return new Graph(target, inputs, outputs, other, derivations, nodes, updates);
+    return new Graph(target, inputs, outputs, other, derivations, nodes, updates, locations);
   }
 
   public Graph withDerivations(List<Node> other) {
-    return new Graph(target, inputs, outputs, stored, other, nodes, updates);
+    return new Graph(target, inputs, outputs, stored, other, nodes, updates, locations);
   }
 
   public Graph withNodes(List<Node> other) {
-    return new Graph(target, inputs, outputs, stored, derivations, other, updates);
+    return new Graph(target, inputs, outputs, stored, derivations, other, updates, locations);
   }
 
   public Graph withUpdates(List<Update> other) {
-    return new Graph(target, inputs, outputs, stored, derivations, nodes, other);
+    return new Graph(target, inputs, outputs, stored, derivations, nodes, other, locations);
+  }
+
+  public Graph withLocations(Map<Value, Located> other) {
+    return new Graph(target, inputs, outputs, stored, derivations, nodes, updates, other);
+  }
+
+  public Located located(Value value) {
+    return locations.getOrDefault(value, Located.BY_DEFAULT);
+  }
+
+  /** Whether the value is in streaming memory, and so takes no room on a tile. */
+  public boolean isOffChip(Value value) {
+    return value.role() == Role.REMOTE_BUFFER
+        || located(value).location().storage() == Storage.OFF_CHIP;
   }
 
   /** This graph with each value, wherever it is defined or used, replaced by its image. */
   public Graph renaming(UnaryOperator<Value> image) {
+    Map<Value, Located> movedLocations = new HashMap<>();
+    locations.forEach((value, located) -> movedLocations.put(image.apply(value), located));
     UnaryOperator<Port> port = p -> new Port(p.name(), image.apply(p.value()), p.origin());
     UnaryOperator<Node> node =
         n -> n.withInputs(map(n.inputs(), image)).withOutputs(map(n.outputs(), image));
@@ -86,7 +108,8 @@ public record Graph(
                     s.origin())),
         map(derivations, node),
         map(nodes, node),
-        map(updates, u -> new Update(image.apply(u.stored()), image.apply(u.next()))));
+        map(updates, u -> new Update(image.apply(u.stored()), image.apply(u.next()))),
+        movedLocations);
   }
 
   static <T> List<T> map(List<T> items, UnaryOperator<T> change) {

@@ -28,6 +28,7 @@ public final class GraphBuilder {
   private final List<Node> derivations = new ArrayList<>();
   private final List<Node> nodes = new ArrayList<>();
   private final List<Update> updates = new ArrayList<>();
+  private final Map<Value, Located> locations = new HashMap<>();
   private final Names valueNames = new Names();
   private final Names nodeNames = new Names();
   private final Evaluator evaluator = new Evaluator();
@@ -45,6 +46,7 @@ public final class GraphBuilder {
     builder.inputs.addAll(graph.inputs());
     builder.outputs.addAll(graph.outputs());
     builder.updates.addAll(graph.updates());
+    builder.locations.putAll(graph.locations());
     builder.derivations.addAll(graph.derivations());
     graph.inputs().forEach(port -> builder.valueNames.claim(port.value().name()));
     for (Stored tensor : graph.stored()) {
@@ -224,7 +226,14 @@ public final class GraphBuilder {
   public Graph build() {
     Graph graph =
         new Graph(
-            target, inputs, outputs, List.copyOf(stored.values()), derivations, nodes, updates);
+            target,
+            inputs,
+            outputs,
+            List.copyOf(stored.values()),
+            derivations,
+            nodes,
+            updates,
+            locations);
     if (stored.keySet().stream().noneMatch(evaluator::assumes)) {
       return graph;
     }

@@ -13,11 +13,16 @@ public final class Uses {
   private final Map<Value, Node> producers = new HashMap<>();
   private final Map<Value, List<Node>> consumers = new HashMap<>();
   private final Map<Value, Stored> stored = new HashMap<>();
+  private final Map<Value, Integer> lowestReaders = new HashMap<>();
   private final Set<Value> results = new HashSet<>();
 
   public Uses(Graph graph) {
     graph.derivations().forEach(this::add);
     graph.nodes().forEach(this::add);
+    for (Node node : graph.nodes()) {
+      node.inputs()
+          .forEach(input -> lowestReaders.merge(input, node.directives().ipuOrFirst(), Math::min));
+    }
     graph.stored().forEach(tensor -> stored.put(tensor.value(), tensor));
     graph.outputs().forEach(port -> results.add(port.value()));
     graph.updates().forEach(update -> results.add(update.next()));
@@ -46,6 +51,15 @@ public final class Uses {
 
   public @Nullable Stored stored(Value value) {
     return stored.get(value);
+  }
+
+  /** The IPU that holds a value: its producer's, or else the lowest that reads it. */
+  public int ipu(Value value) {
+    Node producer = producer(value);
+    if (producer != null && value.role() != Role.DERIVED) {
+      return producer.directives().ipuOrFirst();
+    }
+    return lowestReaders.getOrDefault(value, 0);
   }
 
   /** Whether the value is an output or the next value of a stored tensor. */

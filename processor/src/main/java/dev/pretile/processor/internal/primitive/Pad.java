@@ -29,7 +29,10 @@ public record Pad(List<Integer> starts, List<Integer> steps, Shape shape) implem
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
     return new KernelCall(
-        "pad", slice(inputs.get(0).shape()).kernel(outputs, inputs).params(), inputs, outputs);
+        "pad",
+        slice(inputs.get(0).shape()).kernel(/* inputs= */ outputs, /* outputs= */ inputs).params(),
+        inputs,
+        outputs);
   }
 
   private Slice slice(Shape inner) {

@@ -6,7 +6,10 @@ public final class Kernels {
 
   /** The plain kernel, for any element type, whose bits are the same on every JDK. */
   public static Kernel reference(KernelCall call) {
-    throw new IllegalArgumentException("Unknown kernel '" + call.kernel() + "'");
+    return switch (call.kernel()) {
+      case "concat" -> new ConcatKernel(call);
+      default -> throw new IllegalArgumentException("Unknown kernel '" + call.kernel() + "'");
+    };
   }
 
   /** The fastest kernel that this JVM has. */

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 public final class Params {
   public static final Params NONE = new Params(new TreeMap<>(), new TreeMap<>());
 
-  private final TreeMap<String, long[]> numbers;
-  private final TreeMap<String, String> texts;
+  private final Map<String, long[]> numbers;
+  private final Map<String, String> texts;
 
-  private Params(TreeMap<String, long[]> numbers, TreeMap<String, String> texts) {
+  private Params(Map<String, long[]> numbers, Map<String, String> texts) {
     this.numbers = numbers;
     this.texts = texts;
   }

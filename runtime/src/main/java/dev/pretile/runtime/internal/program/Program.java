@@ -1,0 +1,54 @@
+package dev.pretile.runtime.internal.program;
+
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All the steps of one call, at one value of each named size.
+ *
+ * @param microBatches how many each replica consumes
+ * @param loss the output that must be finite for the updates to count, or empty
+ */
+public record Program(
+    Mode mode,
+    Map<String, Integer> dims,
+    Machine machine,
+    int microBatches,
+    List<HostPort> inputs,
+    List<HostPort> outputs,
+    String loss,
+    List<Region> regions,
+    List<Step> steps) {
+
+  /** How many micro-batches a call consumes in all. */
+  public int batches() {
+    return microBatches * machine.replicas();
+  }
+
+  /** A port's type as callers see it, with a leading axis if a call has several micro-batches. */
+  public TensorType hostType(HostPort port) {
+    TensorType type = port.type();
+    return batches() == 1 ? type : type.with(Shape.of(batches()).append(type.shape()));
+  }
+
+  public Region region(Operand operand) {
+    return regions.get(operand.region());
+  }
+
+  public KernelCall call(Step step) {
+    return new KernelCall(
+        step.kernel(), step.params(), types(step.inputs()), types(step.outputs()));
+  }
+
+  private List<TensorType> types(List<Operand> operands) {
+    List<TensorType> types = new ArrayList<>(operands.size());
+    for (Operand operand : operands) {
+      types.add(new TensorType(region(operand).type(), operand.shape()));
+    }
+    return types;
+  }
+}

@@ -1,0 +1,36 @@
+package dev.pretile.runtime.internal.program;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.memory.Types;
+
+/**
+ * The room of one tensor, which views of it share.
+ *
+ * @param ipu the IPU, within a replica, that owns it
+ * @param offset in bytes, within that IPU's memory or its streaming memory
+ * @param state for STATE and NEXT_STATE, the index of the stored tensor
+ */
+public record Region(
+    String name,
+    Area area,
+    int ipu,
+    boolean offChip,
+    long offset,
+    DType type,
+    int elements,
+    int state) {
+
+  /** Whose bytes these are. */
+  public enum Area {
+    /** One call's. */
+    ARENA,
+    /** A stored tensor's, which steps only read. */
+    STATE,
+    /** The value that a stored tensor has after the call. */
+    NEXT_STATE
+  }
+
+  public long bytes() {
+    return (long) elements * Types.bytes(type);
+  }
+}
