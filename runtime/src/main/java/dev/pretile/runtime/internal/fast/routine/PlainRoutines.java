@@ -1,0 +1,148 @@
+package dev.pretile.runtime.internal.fast.routine;
+
+
+/** The routines in plain Java, which define the bits that the others must give. */
+public final class PlainRoutines implements Routines {
+  private final Multiplier multiplier;
+
+  /** {@code packsWeights} is off where other routines will soon take over and pack their own. */
+  public PlainRoutines(boolean packsWeights) {
+    multiplier = new PlainMultiplier(packsWeights);
+  }
+
+  @Override
+  public Multiplier multiplier(long work) {
+    return multiplier;
+  }
+
+  @Override
+  public void combine(
+      Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    if (op == Binary.ADD) {
+      for (int i = 0; i < n; i++) {
+        y[yAt + i] = a[aAt + i] + b[bAt + i];
+      }
+    } else if (op == Binary.MUL) {
+      for (int i = 0; i < n; i++) {
+        y[yAt + i] = a[aAt + i] * b[bAt + i];
+      }
+    } else {
+      for (int i = 0; i < n; i++) {
+        y[yAt + i] = op.apply(a[aAt + i], b[bAt + i]);
+      }
+    }
+  }
+
+  @Override
+  public void ramp(
+      float[] x,
+      int xAt,
+      float scale,
+      float shift,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
+    if (low == Float.NEGATIVE_INFINITY && high == Float.POSITIVE_INFINITY) {
+      for (int i = 0; i < n; i++) {
+        y[yAt + i] = x[xAt + i] * scale + shift;
+      }
+    } else {
+      for (int i = 0; i < n; i++) {
+        y[yAt + i] = clamp(x[xAt + i] * scale + shift, low, high);
+      }
+    }
+  }
+
+  /** A value that equals a bound becomes the bound, which settles the sign of a zero. */
+  public static float clamp(float x, float low, float high) {
+    float raised = x <= low ? low : x;
+    return raised >= high ? high : raised;
+  }
+
+  @Override
+  public void addScaled(
+      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = x[xAt + i] * scale + b[bAt + i];
+    }
+  }
+
+  @Override
+  public void select(
+      float[] test, int testAt, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = test[testAt + i] != 0 ? a[aAt + i] : b[bAt + i];
+    }
+  }
+
+  @Override
+  public void exp(float[] x, int xAt, float shift, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = Exp.of(x[xAt + i] + shift);
+    }
+  }
+
+  @Override
+  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = curve.at(x[xAt + i]);
+    }
+  }
+
+  @Override
+  public void everyOther(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = x[xAt + 2 * i];
+    }
+  }
+
+  @Override
+  public float sum(float[] x, int xAt, int n) {
+    int whole = n - n % SUM_LANES;
+    float total = 0;
+    for (int lane = 0; lane < SUM_LANES && whole > 0; lane++) {
+      float part = 0;
+      for (int i = lane; i < whole; i += SUM_LANES) {
+        part += x[xAt + i];
+      }
+      total += part;
+    }
+    for (int i = whole; i < n; i++) {
+      total += x[xAt + i];
+    }
+    return total;
+  }
+
+  @Override
+  public float sumOfSquares(float[] x, int xAt, float mean, int n) {
+    int whole = n - n % SUM_LANES;
+    float total = 0;
+    for (int lane = 0; lane < SUM_LANES && whole > 0; lane++) {
+      float part = 0;
+      for (int i = lane; i < whole; i += SUM_LANES) {
+        float deviation = x[xAt + i] - mean;
+        part += deviation * deviation;
+      }
+      total += part;
+    }
+    for (int i = whole; i < n; i++) {
+      float deviation = x[xAt + i] - mean;
+      total += deviation * deviation;
+    }
+    return total;
+  }
+
+  @Override
+  public float max(float[] x, int xAt, int n) {
+    float greatest = Float.NEGATIVE_INFINITY;
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i];
+      if (!(value < greatest)) {
+        greatest = Math.max(greatest, value);
+      }
+    }
+    return greatest;
+  }
+}

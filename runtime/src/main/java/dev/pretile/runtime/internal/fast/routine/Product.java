@@ -1,0 +1,39 @@
+package dev.pretile.runtime.internal.fast.routine;
+
+/** One thread's operands of a matrix product, and the space that a multiplier works in. */
+public final class Product {
+  public final Operand left = new Operand();
+  public final Operand right = new Operand();
+  public final Operand result = new Operand();
+
+  public final FloatSpace leftSpace = new FloatSpace();
+  public final FloatSpace rightSpace = new FloatSpace();
+  public final FloatSpace resultSpace = new FloatSpace();
+  final RowSpace rightRows = new RowSpace();
+  final RowSpace resultRows = new RowSpace();
+
+  private int[] multiples = new int[0];
+  private int step;
+  private int filled;
+
+  /** At least {@code count} multiples of a step, from zero; valid until the next call. */
+  public int[] multiples(int step, int count) {
+    if (step != this.step || filled < count) {
+      if (multiples.length < count) {
+        multiples = new int[count];
+      }
+      for (int i = 0; i < count; i++) {
+        multiples[i] = i * step;
+      }
+      this.step = step;
+      filled = count;
+    }
+    return multiples;
+  }
+
+  public void clear() {
+    left.clear();
+    right.clear();
+    result.clear();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.pretile.runtime.internal.fast.routine;
+
+/**
+ * Loops over runs of floats, each given as an array and the index of its first element.
+ *
+ * <p>Every implementation gives the same bits, so one may replace another between two calls. A
+ * result may overwrite an operand that starts at the same index.
+ */
+public interface Routines {
+  /** Sums run in this many interleaved parts, whatever the vector width. */
+  int SUM_LANES = 16;
+
+  /** The multiplier to use for about {@code work} multiply-adds. */
+  Multiplier multiplier(long work);
+
+  /** {@code y = a op b}. */
+  void combine(Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n);
+
+  /** {@code y = min(max(x * scale + shift, low), high)}, with the product rounded; keeps NaN. */
+  void ramp(
+      float[] x,
+      int xAt,
+      float scale,
+      float shift,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n);
+
+  /** {@code y = x * scale + b}, with the product rounded. */
+  void addScaled(float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n);
+
+  /** {@code y = test != 0 ? a : b}. */
+  void select(
+      float[] test, int testAt, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n);
+
+  /** {@code y = exp(x + shift)}. */
+  void exp(float[] x, int xAt, float shift, float[] y, int yAt, int n);
+
+  /** {@code y = curve(x)}. */
+  void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n);
+
+  /** {@code y[i] = x[2 * i]}, where the two do not overlap. */
+  void everyOther(float[] x, int xAt, float[] y, int yAt, int n);
+
+  float sum(float[] x, int xAt, int n);
+
+  /** The sum of {@code (x - mean)} squared. */
+  float sumOfSquares(float[] x, int xAt, float mean, int n);
+
+  /** The greatest element, or NaN if there is one. */
+  float max(float[] x, int xAt, int n);
+}

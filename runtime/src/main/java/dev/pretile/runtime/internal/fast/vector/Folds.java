@@ -1,0 +1,72 @@
+package dev.pretile.runtime.internal.fast.vector;
+
+import static dev.pretile.runtime.internal.fast.routine.Routines.SUM_LANES;
+import static dev.pretile.runtime.internal.fast.vector.Lanes.LANES;
+import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
+import static jdk.incubator.vector.FloatVector.broadcast;
+import static jdk.incubator.vector.FloatVector.fromArray;
+
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorOperators;
+
+/**
+ * Reductions of a multiple of {@code SUM_LANES} elements. Lanes are added one by one through
+ * memory, since the order of the API's own sum changes when it is compiled.
+ */
+final class Folds {
+  private static final ThreadLocal<float[]> PARTS =
+      ThreadLocal.withInitial(() -> new float[SUM_LANES]);
+
+  private Folds() {}
+
+  static float sum(float[] x, int xAt, int n) {
+    float[] parts = PARTS.get();
+    for (int lane = 0; lane < SUM_LANES; lane += LANES) {
+      sumLanes(x, xAt + lane, n, parts, lane);
+    }
+    return total(parts);
+  }
+
+  static float sumOfSquares(float[] x, int xAt, float mean, int n) {
+    float[] parts = PARTS.get();
+    for (int lane = 0; lane < SUM_LANES; lane += LANES) {
+      sumSquareLanes(x, xAt + lane, mean, n, parts, lane);
+    }
+    return total(parts);
+  }
+
+  private static void sumLanes(float[] x, int xAt, int n, float[] parts, int lane) {
+    FloatVector sum = FloatVector.zero(SPECIES);
+    for (int i = 0; i < n; i += SUM_LANES) {
+      sum = sum.add(fromArray(SPECIES, x, xAt + i));
+    }
+    sum.intoArray(parts, lane);
+  }
+
+  private static void sumSquareLanes(
+      float[] x, int xAt, float mean, int n, float[] parts, int lane) {
+    FloatVector sum = FloatVector.zero(SPECIES);
+    for (int i = 0; i < n; i += SUM_LANES) {
+      FloatVector deviation = fromArray(SPECIES, x, xAt + i).sub(mean);
+      sum = sum.add(deviation.mul(deviation));
+    }
+    sum.intoArray(parts, lane);
+  }
+
+  private static float total(float[] parts) {
+    float total = 0;
+    for (int lane = 0; lane < SUM_LANES; lane++) {
+      total += parts[lane];
+    }
+    return total;
+  }
+
+  /** A maximum has the same bits in any order. */
+  static float max(float[] x, int xAt, int n) {
+    FloatVector greatest = broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+    for (int i = 0; i < n; i += LANES) {
+      greatest = greatest.max(fromArray(SPECIES, x, xAt + i));
+    }
+    return greatest.reduceLanes(VectorOperators.MAX);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.pretile.runtime.internal.fast.vector;
+
+import dev.pretile.runtime.internal.fast.routine.Routines;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/** The machine's vector shape, as constants: the JIT compiles vector code only for a known one. */
+final class Lanes {
+  static final VectorSpecies<Float> SPECIES =
+      FloatVector.SPECIES_PREFERRED.length() > Routines.SUM_LANES
+          ? FloatVector.SPECIES_512
+          : FloatVector.SPECIES_PREFERRED;
+
+  static final int LANES = SPECIES.length();
+
+  /** The columns of a tile, and of a panel of the right operand. */
+  static final int PANEL = 2 * LANES;
+
+  /** AVX-512 and Arm have 32 vector registers; in 16, taller tiles than four rows spill. */
+  static final boolean MANY_REGISTERS =
+      LANES == 16 || "aarch64".equals(System.getProperty("os.arch"));
+
+  private Lanes() {}
+}

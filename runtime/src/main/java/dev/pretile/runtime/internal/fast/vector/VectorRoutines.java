@@ -1,0 +1,148 @@
+package dev.pretile.runtime.internal.fast.vector;
+
+import dev.pretile.runtime.internal.fast.routine.Binary;
+import dev.pretile.runtime.internal.fast.routine.Multiplier;
+import dev.pretile.runtime.internal.fast.routine.OddCurve;
+import dev.pretile.runtime.internal.fast.routine.PlainRoutines;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+
+/** The routines on the Vector API. What is left after the last whole vector goes to plain code. */
+public final class VectorRoutines implements Routines {
+  private final Routines tails = new PlainRoutines(false);
+  private final Multiplier multiplier = new VectorMultiplier();
+
+  private VectorRoutines() {}
+
+  /** Returns the interface, so that verifying a caller does not load the Vector API. */
+  public static Routines create() {
+    return new VectorRoutines();
+  }
+
+  /** The floats in one vector. */
+  public static int lanes() {
+    return Lanes.LANES;
+  }
+
+  @Override
+  public Multiplier multiplier(long work) {
+    return multiplier;
+  }
+
+  @Override
+  public void combine(
+      Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    switch (op) {
+      case ADD -> Arithmetic.add(a, aAt, b, bAt, y, yAt, whole);
+      case SUB -> Arithmetic.subtract(a, aAt, b, bAt, y, yAt, whole);
+      case MUL -> Arithmetic.multiply(a, aAt, b, bAt, y, yAt, whole);
+      case DIV -> Arithmetic.divide(a, aAt, b, bAt, y, yAt, whole);
+      case MAX -> Arithmetic.max(a, aAt, b, bAt, y, yAt, whole);
+      case MIN -> Arithmetic.min(a, aAt, b, bAt, y, yAt, whole);
+      case LESS -> Arithmetic.less(a, aAt, b, bAt, y, yAt, whole);
+      case LESS_OR_EQUAL -> Arithmetic.lessOrEqual(a, aAt, b, bAt, y, yAt, whole);
+      case EQUAL -> Arithmetic.equal(a, aAt, b, bAt, y, yAt, whole);
+    }
+    if (whole < n) {
+      tails.combine(op, a, aAt + whole, b, bAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void ramp(
+      float[] x,
+      int xAt,
+      float scale,
+      float shift,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
+    int whole = n & -Lanes.LANES;
+    if (low == Float.NEGATIVE_INFINITY && high == Float.POSITIVE_INFINITY) {
+      Arithmetic.affine(x, xAt, scale, shift, y, yAt, whole);
+    } else {
+      Arithmetic.ramp(x, xAt, scale, shift, low, high, y, yAt, whole);
+    }
+    if (whole < n) {
+      tails.ramp(x, xAt + whole, scale, shift, low, high, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void addScaled(
+      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Arithmetic.addScaled(x, xAt, scale, b, bAt, y, yAt, whole);
+    if (whole < n) {
+      tails.addScaled(x, xAt + whole, scale, b, bAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void select(
+      float[] test, int testAt, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Arithmetic.select(test, testAt, a, aAt, b, bAt, y, yAt, whole);
+    if (whole < n) {
+      tails.select(test, testAt + whole, a, aAt + whole, b, bAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void exp(float[] x, int xAt, float shift, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Curves.exp(x, xAt, shift, y, yAt, whole);
+    if (whole < n) {
+      tails.exp(x, xAt + whole, shift, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Curves.odd(curve, x, xAt, y, yAt, whole);
+    if (whole < n) {
+      tails.curve(curve, x, xAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void everyOther(float[] x, int xAt, float[] y, int yAt, int n) {
+    // The odd element after the last one wanted may lie beyond the array.
+    int whole = Math.min(n, (x.length - xAt) / 2) & -Lanes.LANES;
+    Shuffles.everyOther(x, xAt, y, yAt, whole);
+    if (whole < n) {
+      tails.everyOther(x, xAt + 2 * whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public float sum(float[] x, int xAt, int n) {
+    int whole = n & -SUM_LANES;
+    float total = whole == 0 ? 0 : Folds.sum(x, xAt, whole);
+    for (int i = whole; i < n; i++) {
+      total += x[xAt + i];
+    }
+    return total;
+  }
+
+  @Override
+  public float sumOfSquares(float[] x, int xAt, float mean, int n) {
+    int whole = n & -SUM_LANES;
+    float total = whole == 0 ? 0 : Folds.sumOfSquares(x, xAt, mean, whole);
+    for (int i = whole; i < n; i++) {
+      float deviation = x[xAt + i] - mean;
+      total += deviation * deviation;
+    }
+    return total;
+  }
+
+  @Override
+  public float max(float[] x, int xAt, int n) {
+    int whole = n & -SUM_LANES;
+    float rest = tails.max(x, xAt + whole, n - whole);
+    return whole == 0 ? rest : Math.max(Folds.max(x, xAt, whole), rest);
+  }
+}
