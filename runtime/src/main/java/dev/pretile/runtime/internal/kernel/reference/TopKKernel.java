@@ -1,0 +1,87 @@
+package dev.pretile.runtime.internal.kernel.reference;
+
+import dev.pretile.runtime.internal.kernel.Context;
+import dev.pretile.runtime.internal.kernel.Kernel;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Types;
+
+/**
+ * The positions of the most extreme elements along an axis, kept in a heap with the worst on top.
+ */
+final class TopKKernel implements Kernel {
+  private final Lines lines;
+  private final Lines results;
+  private final boolean largest;
+  private final boolean preferLast;
+
+  TopKKernel(KernelCall call) {
+    int axis = call.params().integer("axis");
+    lines = Lines.along(call.inputShape(0), axis);
+    results = Lines.along(call.outputShape(), axis);
+    largest = call.params().flag("largest");
+    preferLast = call.params().flag("preferLast");
+  }
+
+  @Override
+  public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
+    int[] heap = new int[results.length()];
+    for (int line = 0; line < results.count(); line++) {
+      int start = lines.start(line);
+      select(inputs[0], start, heap);
+      for (int size = heap.length; size > 0; size--) {
+        outputs[0].setLong(
+            results.start(line) + (size - 1) * results.stride(),
+            (heap[0] - start) / lines.stride());
+        heap[0] = heap[size - 1];
+        sink(inputs[0], heap, 0, size - 1);
+      }
+    }
+  }
+
+  private void select(Buffer x, int start, int[] heap) {
+    for (int i = heap.length - 1; i >= 0; i--) {
+      heap[i] = start + i * lines.stride();
+      sink(x, heap, i, heap.length);
+    }
+    for (int i = heap.length; i < lines.length(); i++) {
+      int candidate = start + i * lines.stride();
+      if (beats(x, candidate, heap[0])) {
+        heap[0] = candidate;
+        sink(x, heap, 0, heap.length);
+      }
+    }
+  }
+
+  private void sink(Buffer x, int[] heap, int from, int size) {
+    int item = heap[from];
+    int at = from;
+    while (at < size / 2) {
+      int child = 2 * at + 1;
+      if (child + 1 < size && beats(x, heap[child], heap[child + 1])) {
+        child++;
+      }
+      if (!beats(x, item, heap[child])) {
+        break;
+      }
+      heap[at] = heap[child];
+      at = child;
+    }
+    heap[at] = item;
+  }
+
+  private boolean beats(Buffer x, int a, int b) {
+    int order;
+    if (Types.isFloating(x.type())) {
+      double first = x.getDouble(a);
+      double second = x.getDouble(b);
+      if (results.length() == 1 && Double.isNaN(first) != Double.isNaN(second)) {
+        return Double.isNaN(first);
+      }
+      order = first == second ? 0 : Double.compare(first, second);
+    } else {
+      order = Long.compare(x.getLong(a), x.getLong(b));
+    }
+    return order == 0 ? (a > b) == preferLast : (order > 0) == largest;
+  }
+}
