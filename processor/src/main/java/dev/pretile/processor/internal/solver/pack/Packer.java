@@ -39,14 +39,7 @@ public final class Packer {
    * @param capacity the size worth working hard for; the result may still exceed it
    */
   public static Packing pack(List<Block> blocks, long alignment, long capacity) {
-    List<Block> padded = new ArrayList<>();
-    for (Block block : blocks) {
-      if (block.size() > 0) {
-        long units = (block.size() + alignment - 1) / alignment;
-        padded.add(new Block(block.start(), block.end(), units * alignment));
-      }
-    }
-    Packer packer = new Packer(new Timeline(padded), capacity);
+    Packer packer = new Packer(timeline(blocks, alignment), capacity);
     packer.improve();
     List<Long> offsets = new ArrayList<>();
     int next = 0;
@@ -54,6 +47,22 @@ public final class Packer {
       offsets.add(block.size() > 0 ? packer.best[next++] : 0);
     }
     return new Packing(List.copyOf(offsets), packer.size, packer.peak);
+  }
+
+  /** The most that is live at one time, with each size rounded up to the alignment. */
+  public static long peak(List<Block> blocks, long alignment) {
+    return timeline(blocks, alignment).peak();
+  }
+
+  private static Timeline timeline(List<Block> blocks, long alignment) {
+    List<Block> padded = new ArrayList<>();
+    for (Block block : blocks) {
+      if (block.size() > 0) {
+        long units = (block.size() + alignment - 1) / alignment;
+        padded.add(new Block(block.start(), block.end(), units * alignment));
+      }
+    }
+    return new Timeline(padded);
   }
 
   private void improve() {
