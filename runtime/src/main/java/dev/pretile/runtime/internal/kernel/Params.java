@@ -19,6 +19,11 @@ public final class Params {
     this.texts = texts;
   }
 
+  /** Takes over the arrays, which the caller must not change. */
+  public static Params of(Map<String, long[]> numbers, Map<String, String> texts) {
+    return new Params(new TreeMap<>(numbers), new TreeMap<>(texts));
+  }
+
   public Params with(String name, long... values) {
     TreeMap<String, long[]> more = new TreeMap<>(numbers);
     more.put(name, values.clone());

@@ -4,7 +4,7 @@ package dev.pretile.runtime.internal.program;
  * The estimated cycles of a step on its IPU, by what its slowest tile is doing. Waiting for other
  * IPUs is not in here: the event simulation finds it.
  *
- * @param sync and {@code exchange} are within the chip
+ * @param sync for a transfer, its barrier and latency, which neighbouring transfers share
  * @param transfer spent on {@code link}, which leaves the chip
  */
 public record Cost(long sync, long exchange, long compute, Link link, long transfer) {

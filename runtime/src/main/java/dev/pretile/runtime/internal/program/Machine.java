@@ -15,4 +15,7 @@ public record Machine(
     int ioTiles,
     int tileBytes,
     long clockHertz,
-    SyncPattern sync) {}
+    SyncPattern sync) {
+  /** The most IPUs of all replicas together. */
+  public static final int MAX_IPUS = 256;
+}

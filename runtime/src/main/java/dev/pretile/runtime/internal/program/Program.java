@@ -24,6 +24,20 @@ public record Program(
     List<Region> regions,
     List<Step> steps) {
 
+  /** The most micro-batches that a call may consume. */
+  public static final int MAX_BATCHES = 1 << 16;
+
+  public static final int MAX_STAGES = 1 << 10;
+
+  /** The number of pipeline stages, which is 1 without a pipeline. */
+  public int stages() {
+    int last = 0;
+    for (Step step : steps) {
+      last = Math.max(last, step.stage());
+    }
+    return last + 1;
+  }
+
   /** How many micro-batches a call consumes in all. */
   public int batches() {
     return microBatches * machine.replicas();

@@ -1,0 +1,88 @@
+package dev.pretile.runtime;
+
+import dev.pretile.runtime.internal.exec.Engine;
+import dev.pretile.runtime.internal.memory.TensorData;
+import dev.pretile.runtime.internal.program.Mode;
+import dev.pretile.runtime.internal.program.StateTensor;
+import java.io.InputStream;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compiled model with its weights. Only generated classes extend this.
+ *
+ * <p>Any number of threads may call it at once. Nothing needs closing.
+ */
+public abstract class CompiledModel {
+  private final Engine engine;
+
+  /** For generated code: reads the model's two resources, and closes them. */
+  protected CompiledModel(
+      @Nullable InputStream program, @Nullable InputStream weights, RunOptions options) {
+    engine =
+        Engine.open(getClass().getName(), program, weights, options.threads(), options.audit());
+  }
+
+  /**
+   * Computes the outputs. Both maps are keyed by the model's original names; a declared input that
+   * the outputs do not need is ignored.
+   *
+   * @throws IllegalArgumentException if an input is missing or unknown, or has the wrong type or
+   *     shape
+   * @throws IndexOutOfBoundsException if an input holds an index that is out of range
+   */
+  public final Map<String, Tensor> run(Map<String, Tensor> inputs) {
+    return call(Mode.RUN, inputs);
+  }
+
+  /**
+   * Takes one training step, and returns the outputs and the loss as they were before it. Inputs
+   * are as for {@link #run}.
+   *
+   * @throws IllegalStateException if the model has no {@code @Train}
+   */
+  public final Map<String, Tensor> train(Map<String, Tensor> inputs) {
+    return call(Mode.TRAIN, inputs);
+  }
+
+  /** Returns the current value of a weight, by its original name and in its original layout. */
+  public final Tensor weight(String name) {
+    return new Tensor(engine.read(StateTensor.Kind.WEIGHT, name));
+  }
+
+  /**
+   * Returns the estimated time of the last call, from whichever thread.
+   *
+   * @throws IllegalStateException if there has been none
+   */
+  public final Profile profile() {
+    return new Profile(engine.lastTimeline());
+  }
+
+  private Map<String, Tensor> call(Mode mode, Map<String, Tensor> inputs) {
+    List<String> names = engine.inputNames(mode);
+    TensorData[] given = new TensorData[names.size()];
+    for (int i = 0; i < given.length; i++) {
+      Tensor input = inputs.get(names.get(i));
+      if (input == null) {
+        engine.checkDeclared(inputs.keySet());
+        throw new IllegalArgumentException(
+            "The input '" + names.get(i) + "' is missing; this call needs " + names);
+      }
+      given[i] = input.data();
+    }
+    if (inputs.size() > given.length) {
+      engine.checkDeclared(inputs.keySet());
+    }
+    List<TensorData> results = engine.call(mode, given);
+    List<String> outputNames = engine.outputNames(mode);
+    Map<String, Tensor> outputs = new LinkedHashMap<>();
+    for (int i = 0; i < results.size(); i++) {
+      outputs.put(outputNames.get(i), new Tensor(results.get(i)));
+    }
+    return Collections.unmodifiableMap(outputs);
+  }
+}

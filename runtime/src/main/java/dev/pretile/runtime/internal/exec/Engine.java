@@ -1,0 +1,187 @@
+package dev.pretile.runtime.internal.exec;
+
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.TensorData;
+import dev.pretile.runtime.internal.program.Bundle;
+import dev.pretile.runtime.internal.program.BundleReader;
+import dev.pretile.runtime.internal.program.Mode;
+import dev.pretile.runtime.internal.program.Program;
+import dev.pretile.runtime.internal.program.StateTensor;
+import dev.pretile.runtime.internal.time.Timeline;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A loaded model: its programs and its current state. */
+public final class Engine {
+  private final Bundle bundle;
+  private final Map<Mode, Entry> entries = new HashMap<>();
+
+  /** Held by whatever replaces the snapshot. Calls that only read take no lock. */
+  private final Object updateLock = new Object();
+
+  private volatile Snapshot snapshot;
+  private volatile @Nullable Variant last;
+
+  private Engine(Bundle bundle, Snapshot snapshot, int threads) {
+    this.bundle = bundle;
+    this.snapshot = snapshot;
+    for (Mode mode : Mode.values()) {
+      List<Variant> variants = new ArrayList<>();
+      for (Program program : bundle.programs()) {
+        if (program.mode() == mode) {
+          variants.add(new Variant(program, threads));
+        }
+      }
+      if (!variants.isEmpty()) {
+        entries.put(mode, new Entry(variants));
+      }
+    }
+  }
+
+  /** Reads a model's two resources, and closes them. {@code owner} names it in errors. */
+  public static Engine open(
+      String owner,
+      @Nullable InputStream program,
+      @Nullable InputStream weights,
+      int threads,
+      boolean audit) {
+    try (program;
+        weights) {
+      if (program == null || weights == null) {
+        throw new IOException(
+            "its "
+                + (program == null ? "program" : "weights")
+                + " resource is not beside the class; package all that the compiler wrote to the"
+                + " class folder");
+      }
+      Bundle bundle = BundleReader.read(program.readAllBytes());
+      return new Engine(
+          bundle,
+          new Snapshot(bundle.state(), WeightsReader.read(bundle.state(), weights)),
+          threads);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot load " + owner + ": " + e.getMessage(), e);
+    }
+  }
+
+  public Bundle bundle() {
+    return bundle;
+  }
+
+  public Snapshot snapshot() {
+    return snapshot;
+  }
+
+  /** Replaces state tensors, by index, all at once. Nothing may write the buffers again. */
+  public void update(Map<Integer, Buffer> changes) {
+    synchronized (updateLock) {
+      snapshot = snapshot.with(changes);
+    }
+  }
+
+  public List<String> inputNames(Mode mode) {
+    return entry(mode).inputNames();
+  }
+
+  public List<String> outputNames(Mode mode) {
+    return entry(mode).outputNames();
+  }
+
+  /** Refuses a name that is not one of the model's inputs. */
+  public void checkDeclared(Collection<String> names) {
+    for (String name : names) {
+      if (!bundle.inputNames().contains(name)) {
+        throw new IllegalArgumentException(
+            bundle.model() + " has no input '" + name + "'; its inputs are " + bundle.inputNames());
+      }
+    }
+  }
+
+  /** Runs the program that takes these inputs, which are in the order of {@link #inputNames}. */
+  public List<TensorData> call(Mode mode, TensorData[] inputs) {
+    Variant variant = entry(mode).select(inputs);
+    Executable executable = variant.executable();
+    // Writing only on a change keeps concurrent callers off each other's cache line.
+    if (last != variant) {
+      last = variant;
+    }
+    if (!executable.updatesState()) {
+      return executable.call(snapshot, inputs).outputs();
+    }
+    synchronized (updateLock) {
+      Executable.Outcome outcome = executable.call(snapshot, inputs);
+      int loss = outputNames(mode).indexOf(variant.program().loss());
+      if (loss < 0 || isFinite(outcome.outputs().get(loss).buffer())) {
+        update(outcome.updates());
+      }
+      return outcome.outputs();
+    }
+  }
+
+  private static boolean isFinite(Buffer buffer) {
+    for (int i = 0; i < buffer.size(); i++) {
+      if (!Double.isFinite(buffer.getDouble(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The index of a state tensor, by its name or an alias. */
+  public int indexOf(StateTensor.Kind kind, String name) {
+    List<String> known = new ArrayList<>();
+    for (int index = 0; index < bundle.state().size(); index++) {
+      StateTensor tensor = bundle.state().get(index);
+      if (tensor.kind() == kind) {
+        if (tensor.name().equals(name) || tensor.aliases().contains(name)) {
+          return index;
+        }
+        known.add(tensor.name());
+      }
+    }
+    String what = kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    int shown = Math.min(known.size(), 20);
+    throw new IllegalArgumentException(
+        bundle.model()
+            + " has no "
+            + what
+            + " '"
+            + name
+            + "'; it has "
+            + known.subList(0, shown)
+            + (shown < known.size() ? " and " + (known.size() - shown) + " more" : ""));
+  }
+
+  public TensorData read(StateTensor.Kind kind, String name) {
+    int index = indexOf(kind, name);
+    return new TensorData(bundle.state().get(index).type().shape(), snapshot.get(index));
+  }
+
+  public Timeline lastTimeline() {
+    Variant variant = last;
+    if (variant == null) {
+      throw new IllegalStateException("There is no profile before the first call of run or train");
+    }
+    return variant.timeline();
+  }
+
+  private Entry entry(Mode mode) {
+    Entry entry = entries.get(mode);
+    if (entry == null) {
+      throw new IllegalStateException(
+          bundle.model()
+              + (mode == Mode.TRAIN
+                  ? " was compiled without @Train"
+                  : " has no output to run for; mark one with @Output"));
+    }
+    return entry;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.pretile.runtime.internal.exec;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.program.Operand;
+import dev.pretile.runtime.internal.program.Program;
+import dev.pretile.runtime.internal.program.Region;
+import dev.pretile.runtime.internal.program.Step;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory of one call, in every replica, with each step's operands found in it. Calls reuse it.
+ */
+final class Frame {
+  private final Program program;
+
+  /** By replica, then region. */
+  private final @Nullable Buffer[][] regions;
+
+  /** By replica, then step. */
+  private final Buffer[][][] inputs;
+
+  private final Buffer[][][] outputs;
+  private @Nullable Snapshot bound;
+
+  Frame(Program program, ArenaLayout layout) {
+    this.program = program;
+    int replicas = program.machine().replicas();
+    regions = new Buffer[replicas][];
+    inputs = new Buffer[replicas][program.steps().size()][];
+    outputs = new Buffer[replicas][program.steps().size()][];
+    for (int replica = 0; replica < replicas; replica++) {
+      regions[replica] = layout.allocate();
+    }
+  }
+
+  boolean isBoundTo(Snapshot snapshot) {
+    return bound == snapshot;
+  }
+
+  /**
+   * Points the steps at a snapshot, and returns the new buffers in which they will write its
+   * updates.
+   */
+  Map<Integer, Buffer> bind(Snapshot snapshot) {
+    Map<Integer, Buffer> updates = new HashMap<>();
+    for (int index = 0; index < program.regions().size(); index++) {
+      Region region = program.regions().get(index);
+      if (region.area() == Region.Area.STATE) {
+        share(index, snapshot.get(region.state()));
+      } else if (region.area() == Region.Area.NEXT_STATE) {
+        Buffer next = Buffer.allocate(region.type(), region.elements());
+        share(index, next);
+        updates.put(region.state(), next);
+      }
+    }
+    for (int replica = 0; replica < regions.length; replica++) {
+      for (int index = 0; index < program.steps().size(); index++) {
+        Step step = program.steps().get(index);
+        inputs[replica][index] = find(step.inputs(), replica);
+        outputs[replica][index] = find(step.outputs(), replica);
+      }
+    }
+    bound = snapshot;
+    return updates;
+  }
+
+  /** Replicas hold equal state, so one copy on the host serves them all. */
+  private void share(int region, Buffer buffer) {
+    for (@Nullable Buffer[] replica : regions) {
+      replica[region] = buffer;
+    }
+  }
+
+  Buffer[] inputs(int replica, int step) {
+    return inputs[replica][step];
+  }
+
+  Buffer[] outputs(int replica, int step) {
+    return outputs[replica][step];
+  }
+
+  Buffer find(Operand operand, int replica) {
+    Buffer region = requireNonNull(regions[replica][operand.region()]);
+    int count = operand.shape().count();
+    return count == region.size() ? region : region.view(operand.start(), count);
+  }
+
+  private Buffer[] find(List<Operand> operands, int replica) {
+    Buffer[] buffers = new Buffer[operands.size()];
+    for (int i = 0; i < buffers.length; i++) {
+      buffers[i] = find(operands.get(i), replica);
+    }
+    return buffers;
+  }
+}

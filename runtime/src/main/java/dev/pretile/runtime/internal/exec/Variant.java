@@ -1,0 +1,64 @@
+package dev.pretile.runtime.internal.exec;
+
+import dev.pretile.runtime.internal.memory.TensorData;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Program;
+import dev.pretile.runtime.internal.time.Simulation;
+import dev.pretile.runtime.internal.time.Timeline;
+import org.jspecify.annotations.Nullable;
+
+/** One program of a model. What a call or a profile needs of it is made when first asked for. */
+final class Variant {
+  private final Program program;
+  private final int threads;
+  private final TensorType[] inputTypes;
+  private volatile @Nullable Executable executable;
+  private @Nullable Timeline timeline;
+
+  Variant(Program program, int threads) {
+    this.program = program;
+    this.threads = threads;
+    inputTypes = new TensorType[program.inputs().size()];
+    for (int index = 0; index < inputTypes.length; index++) {
+      inputTypes[index] = program.hostType(program.inputs().get(index));
+    }
+  }
+
+  Program program() {
+    return program;
+  }
+
+  TensorType inputType(int index) {
+    return inputTypes[index];
+  }
+
+  /** How many of the inputs, from the first on, have this program's types. */
+  int matchingInputs(TensorData[] inputs) {
+    int count = 0;
+    while (count < inputs.length && inputs[count].hasType(inputTypes[count])) {
+      count++;
+    }
+    return count;
+  }
+
+  Executable executable() {
+    Executable ready = executable;
+    return ready != null ? ready : bind();
+  }
+
+  private synchronized Executable bind() {
+    Executable ready = executable;
+    if (ready == null) {
+      ready = new Executable(program, threads);
+      executable = ready;
+    }
+    return ready;
+  }
+
+  synchronized Timeline timeline() {
+    if (timeline == null) {
+      timeline = Simulation.run(program);
+    }
+    return timeline;
+  }
+}
