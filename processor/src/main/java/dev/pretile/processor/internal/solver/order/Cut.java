@@ -7,13 +7,28 @@ package dev.pretile.processor.internal.solver.order;
  * <p>Running an op costs what it writes, and running all of a buffer's users gains its size. The
  * best down-set is thus a maximum closure, which a minimum cut finds.
  *
- * @param bytes a lower bound on the peak of the piece
+ * @param bytes a lower bound on the peak of the orders considered
  * @param before a down-set with the op's ancestors, and without the op or its descendants
  */
 record Cut(int op, long bytes, boolean[] before) {
   static Cut at(Piece piece, int op, Effort effort) {
     boolean[] before = reachable(piece.dag.predecessors(), op);
+    return between(piece, op, before, reachable(piece.dag.successors(), op), effort);
+  }
+
+  /** The best cut among orders that differ from the given one only within a window of steps. */
+  static Cut within(Piece piece, int op, int[] order, int from, int to, Effort effort) {
+    boolean[] before = reachable(piece.dag.predecessors(), op);
     boolean[] after = reachable(piece.dag.successors(), op);
+    for (int step = 0; step < order.length; step++) {
+      before[order[step]] |= step < from;
+      after[order[step]] |= step >= to;
+    }
+    return between(piece, op, before, after, effort);
+  }
+
+  private static Cut between(
+      Piece piece, int op, boolean[] before, boolean[] after, Effort effort) {
     after[op] = true;
     int source = piece.size() + piece.bytes.length;
     int sink = source + 1;

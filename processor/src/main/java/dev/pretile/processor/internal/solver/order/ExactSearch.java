@@ -17,6 +17,8 @@ final class ExactSearch {
   /** Enough for any 12 ops. A wider piece is given up at once, before the effort is spent. */
   private static final int MAX_WIDTH = 1000;
 
+  private static final int MAX_READY = 12;
+
   private enum Goal {
     PEAK,
     SUM
@@ -56,6 +58,21 @@ final class ExactSearch {
     this.goal = goal;
     this.cap = cap;
     this.effort = effort;
+  }
+
+  /** Whether so many ops can be ready at once that their subsets alone exceed the width. */
+  static boolean isClearlyTooWide(Piece piece) {
+    int[] depth = new int[piece.size()];
+    int[] opsAtDepth = new int[piece.size()];
+    for (int op = 0; op < piece.size(); op++) {
+      for (int earlier : piece.dag.predecessors()[op]) {
+        depth[op] = Math.max(depth[op], depth[earlier] + 1);
+      }
+      if (++opsAtDepth[depth[op]] > MAX_READY) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Minimises priorities, ties and then the peak, unless that takes too much effort. */

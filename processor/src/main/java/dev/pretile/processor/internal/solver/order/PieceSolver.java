@@ -11,6 +11,8 @@ final class PieceSolver {
   private static final long CUT_WORK_PER_OP = 1_000;
   private static final long PEAK_WORK_PER_OP = 12_000;
   private static final long PEAK_WORK_PER_PAIR = 50;
+  private static final long DOWN_SET_WORK_PER_OP = 4_000;
+  private static final long MAX_DOWN_SET_WORK = 2_000_000;
   private static final long SUM_WORK_PER_OP = 2_000;
 
   private final Piece piece;
@@ -28,6 +30,7 @@ final class PieceSolver {
     this.share = share;
     cutTried = new boolean[piece.size()];
     best = StartingOrders.best(piece);
+    tooWide = ExactSearch.isClearlyTooWide(piece);
     if (piece.size() == 1) {
       lowerBound = best.peak();
     } else if (piece.hasWishes() && !solvePeakExactly()) {
@@ -47,23 +50,38 @@ final class PieceSolver {
     return lowerBound;
   }
 
-  /** Lowers the peak until it meets the target or a lower bound, or the effort is spent. */
+  /**
+   * Lowers the peak until it meets the target or a lower bound, or the effort is spent. The cheap
+   * methods come first, as they usually reach a bound.
+   */
   void lowerPeak(long target, double peakShare) {
-    if (settled(target)) {
-      return;
-    }
-    cutAtPeaks(target);
+    applyCuts(target);
     if (settled(target) || solvePeakExactly()) {
       return;
     }
     long perOp = Math.min(PEAK_WORK_PER_OP, PEAK_WORK_PER_PAIR * piece.size());
     long work = (long) (peakShare * perOp * piece.size());
-    // Short runs come first, as they often reach a bound.
-    for (long part : new long[] {work / 32, work / 8, work}) {
-      if (!settled(target)) {
-        best = new Annealer(piece, best, part).lowerPeak(Math.max(target, lowerBound), part);
-        cutAtPeaks(target);
-      }
+    anneal(target, work / 32);
+    anneal(target, work / 8);
+    searchDownSets(
+        target,
+        Math.min(MAX_DOWN_SET_WORK, (long) (peakShare * DOWN_SET_WORK_PER_OP * piece.size())));
+    anneal(target, work);
+  }
+
+  private void anneal(long target, long work) {
+    if (!settled(target)) {
+      best = new Annealer(piece, best, work).lowerPeak(Math.max(target, lowerBound), work);
+      applyCuts(target);
+    }
+  }
+
+  private void searchDownSets(long target, long work) {
+    if (!settled(target) && !piece.hasWishes()) {
+      PeakSearch search = new PeakSearch(piece, best, new Effort(work));
+      boolean proved = search.run(Math.max(target, lowerBound));
+      best = search.best();
+      lowerBound = proved ? best.peak() : lowerBound;
     }
   }
 
@@ -115,6 +133,14 @@ final class PieceSolver {
       Cut cut = Cut.at(piece, fullest, effort);
       lowerBound = Math.max(lowerBound, cut.bytes());
       best = best.orBetter(Scored.of(piece, cut.applyTo(best.order())), 0);
+    }
+  }
+
+  private void applyCuts(long target) {
+    cutAtPeaks(target);
+    if (!settled(target)) {
+      Effort effort = new Effort(work(CUT_WORK_PER_OP));
+      best = Bisection.improve(piece, best, Math.max(target, lowerBound), effort);
     }
   }
 

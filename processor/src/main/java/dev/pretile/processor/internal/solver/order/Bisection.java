@@ -1,0 +1,43 @@
+package dev.pretile.processor.internal.solver.order;
+
+/**
+ * Lowers a peak by minimum cuts. It moves the fullest step's op to its best cut and pins it there,
+ * which leaves an earlier and a later window to treat in the same way. Unlike a local move, this
+ * can exchange whole subgraphs.
+ */
+final class Bisection {
+  private Bisection() {}
+
+  /** Returns the best order met, which is the start if none beats it. */
+  static Scored improve(Piece piece, Scored start, long target, Effort effort) {
+    boolean[] pinned = new boolean[piece.size()];
+    Scored best = start;
+    int[] order = start.order();
+    while (effort.remains() && best.peak() > target) {
+      int step = fullestStep(piece.liveBytes(order));
+      if (pinned[order[step]]) {
+        break;
+      }
+      int from = step;
+      int to = step;
+      while (from > 0 && !pinned[order[from - 1]]) {
+        from--;
+      }
+      while (to < order.length && !pinned[order[to]]) {
+        to++;
+      }
+      pinned[order[step]] = true;
+      order = Cut.within(piece, order[step], order, from, to, effort).applyTo(order);
+      best = best.orBetter(Scored.of(piece, order), 0);
+    }
+    return best;
+  }
+
+  private static int fullestStep(long[] live) {
+    int fullest = 0;
+    for (int step = 1; step < live.length; step++) {
+      fullest = live[step] > live[fullest] ? step : fullest;
+    }
+    return fullest;
+  }
+}
