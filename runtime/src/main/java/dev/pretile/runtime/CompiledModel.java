@@ -4,7 +4,9 @@ import dev.pretile.runtime.internal.exec.Engine;
 import dev.pretile.runtime.internal.memory.TensorData;
 import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.StateTensor;
+import dev.pretile.runtime.internal.source.SourceFiles;
 import java.io.InputStream;
+import java.net.URL;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,6 +62,26 @@ public abstract class CompiledModel {
    */
   public final Profile profile() {
     return new Profile(engine.lastTimeline());
+  }
+
+  /**
+   * For generated code: throws if a file on the class path is no longer what the model was compiled
+   * from.
+   */
+  protected static void requireUnchanged(
+      Class<? extends CompiledModel> model, String file, @Nullable URL found, long crc32) {
+    SourceFiles.requireUnchanged(model, file, found, crc32);
+  }
+
+  /** For generated code: runs or trains on tensors or plain arrays, given and returned in order. */
+  protected final Tensor[] callInOrder(boolean train, Object... inputs) {
+    Mode mode = train ? Mode.TRAIN : Mode.RUN;
+    List<TensorData> results = engine.call(mode, Arguments.toInputs(engine.programs(mode), inputs));
+    Tensor[] outputs = new Tensor[results.size()];
+    for (int i = 0; i < outputs.length; i++) {
+      outputs[i] = new Tensor(results.get(i));
+    }
+    return outputs;
   }
 
   private Map<String, Tensor> call(Mode mode, Map<String, Tensor> inputs) {

@@ -25,6 +25,9 @@ public enum Code {
 
   NO_GRADIENT,
 
+  UNTYPED_CALL,
+  CANNOT_WRITE,
+  COMPILER_HEAP,
   INTERNAL;
 
   /** The tag as messages spell it, such as {@code [pretile:shape-mismatch]}. */

@@ -87,6 +87,10 @@ public final class Engine {
     }
   }
 
+  public List<Program> programs(Mode mode) {
+    return entry(mode).programs();
+  }
+
   public List<String> inputNames(Mode mode) {
     return entry(mode).inputNames();
   }

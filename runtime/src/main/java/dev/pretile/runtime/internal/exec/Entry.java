@@ -2,6 +2,7 @@ package dev.pretile.runtime.internal.exec;
 
 import dev.pretile.runtime.internal.memory.TensorData;
 import dev.pretile.runtime.internal.program.HostPort;
+import dev.pretile.runtime.internal.program.Program;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -10,11 +11,15 @@ import java.util.Set;
 /** The programs of one mode, which share their inputs' and outputs' names and differ in sizes. */
 final class Entry {
   private final List<Variant> variants;
+  private final List<Program> programs = new ArrayList<>();
   private final List<String> inputNames;
   private final List<String> outputNames;
 
   Entry(List<Variant> variants) {
     this.variants = variants;
+    for (Variant variant : variants) {
+      programs.add(variant.program());
+    }
     inputNames = names(variants.get(0).program().inputs());
     outputNames = names(variants.get(0).program().outputs());
   }
@@ -25,6 +30,10 @@ final class Entry {
       names.add(port.name());
     }
     return List.copyOf(names);
+  }
+
+  List<Program> programs() {
+    return programs;
   }
 
   List<String> inputNames() {

@@ -1,0 +1,77 @@
+package dev.pretile.processor.internal.files;
+
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.annotation.processing.Filer;
+import javax.annotation.processing.FilerException;
+import javax.tools.StandardLocation;
+import org.jspecify.annotations.Nullable;
+
+/** The places in which files are looked for, in their documented order. */
+public final class SearchPath {
+  /** The processor option that lists further folders. */
+  public static final String OPTION = "pretile.modelPath";
+
+  private final List<Place> places = new ArrayList<>();
+
+  /**
+   * Lists the places for one model.
+   *
+   * @param modules the modules that the model's own module requires, if it is a named one
+   * @param modelPath the value of {@link #OPTION}, or empty
+   */
+  public SearchPath(Filer filer, List<String> modules, String modelPath) {
+    add("the module's resources", filer, StandardLocation.CLASS_OUTPUT, "");
+    add("the class path", filer, StandardLocation.CLASS_PATH, "");
+    for (String module : modules) {
+      add("module " + module, filer, StandardLocation.MODULE_PATH, module + "/");
+    }
+    for (String folder : modelPath.split(File.pathSeparator, -1)) {
+      if (!folder.isBlank()) {
+        places.add(
+            new Place(
+                "folder " + new File(folder).getAbsolutePath(), name -> openIn(folder, name)));
+      }
+    }
+    add("the source path", filer, StandardLocation.SOURCE_PATH, "");
+    add("the processor path", filer, StandardLocation.ANNOTATION_PROCESSOR_PATH, "");
+  }
+
+  List<Place> places() {
+    return places;
+  }
+
+  private void add(String description, Filer filer, StandardLocation location, String module) {
+    places.add(new Place(description, name -> openIn(filer, location, module, name)));
+  }
+
+  /** A Filer may hand out an object for a file that is not there, so only opening it tells. */
+  private static @Nullable InputStream openIn(
+      Filer filer, StandardLocation location, String module, String name) throws IOException {
+    try {
+      return filer.getResource(location, module, name).openInputStream();
+    } catch (FileNotFoundException | NoSuchFileException | FilerException e) {
+      return null;
+    } catch (RuntimeException e) {
+      // Compilers refuse a location that they lack with various unchecked exceptions.
+      return null;
+    }
+  }
+
+  private static @Nullable InputStream openIn(String folder, String name) throws IOException {
+    try {
+      Path file = Path.of(folder, name);
+      return Files.isRegularFile(file) ? Files.newInputStream(file) : null;
+    } catch (InvalidPathException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

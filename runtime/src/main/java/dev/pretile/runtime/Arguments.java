@@ -1,0 +1,96 @@
+package dev.pretile.runtime;
+
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorData;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Program;
+import java.lang.reflect.Array;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Turns the arguments of a generated method, all tensors or all plain arrays, into inputs. */
+final class Arguments {
+  private Arguments() {}
+
+  /** {@code programs} are those of one call, whose inputs differ only in their shapes. */
+  static TensorData[] toInputs(List<Program> programs, Object[] arguments) {
+    for (int i = 0; i < arguments.length; i++) {
+      if (arguments[i] == null) {
+        throw new NullPointerException(
+            "The input '" + programs.get(0).inputs().get(i).name() + "' is null");
+      }
+    }
+    Program program =
+        arguments.length == 0 || arguments[0] instanceof Tensor
+            ? null
+            : fitting(programs, arguments);
+    TensorData[] inputs = new TensorData[arguments.length];
+    for (int i = 0; i < inputs.length; i++) {
+      inputs[i] =
+          (program == null ? (Tensor) arguments[i] : tensor(arguments[i], inputType(program, i)))
+              .data();
+    }
+    return inputs;
+  }
+
+  private static Program fitting(List<Program> programs, Object[] arrays) {
+    int wrong = 0;
+    for (Program program : programs) {
+      int fitting = fittingArrays(program, arrays);
+      if (fitting == arrays.length) {
+        return program;
+      }
+      wrong = Math.max(wrong, fitting);
+    }
+    throw new IllegalArgumentException(mismatch(programs, arrays, wrong));
+  }
+
+  /** How many of the arrays, from the first, have the lengths that the program wants. */
+  private static int fittingArrays(Program program, Object[] arrays) {
+    int count = 0;
+    while (count < arrays.length
+        && Array.getLength(arrays[count]) == inputType(program, count).shape().elements()) {
+      count++;
+    }
+    return count;
+  }
+
+  private static String mismatch(List<Program> programs, Object[] arrays, int wrong) {
+    Set<String> expected = new LinkedHashSet<>();
+    boolean narrowed = false;
+    for (Program program : programs) {
+      if (fittingArrays(program, arrays) == wrong) {
+        Shape shape = inputType(program, wrong).shape();
+        expected.add(shape.elements() + " for the shape " + shape);
+      } else {
+        narrowed = true;
+      }
+    }
+    return "The input '"
+        + programs.get(0).inputs().get(wrong).name()
+        + "' has "
+        + Array.getLength(arrays[wrong])
+        + " values, but must have "
+        + String.join(" or ", expected)
+        + (narrowed ? ", to agree with the inputs before it" : "");
+  }
+
+  private static TensorType inputType(Program program, int index) {
+    return program.hostType(program.inputs().get(index));
+  }
+
+  private static Tensor tensor(Object array, TensorType type) {
+    int[] shape = type.shape().toArray();
+    return switch (type.dtype()) {
+      case FLOAT32 -> Tensor.of((float[]) array, shape);
+      case FLOAT16, BFLOAT16 -> Tensor.of((float[]) array, shape).cast(type.dtype());
+      case FLOAT64 -> Tensor.of((double[]) array, shape);
+      case INT8, UINT8 -> Tensor.fromBytes(type.dtype(), (byte[]) array, shape);
+      case INT16 -> Tensor.of((short[]) array, shape);
+      case INT32 -> Tensor.of((int[]) array, shape);
+      case INT64 -> Tensor.of((long[]) array, shape);
+      case BOOL -> Tensor.of((boolean[]) array, shape);
+    };
+  }
+}
