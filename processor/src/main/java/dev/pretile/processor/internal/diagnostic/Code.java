@@ -24,6 +24,7 @@ public enum Code {
   OUT_OF_MEMORY,
 
   NO_GRADIENT,
+  MULTI_CONV,
 
   UNTYPED_CALL,
   CANNOT_WRITE,

@@ -44,8 +44,8 @@ public final class Block {
     return axis >= IN && axis % 2 == 1;
   }
 
-  public int axes() {
-    return extents.length;
+  public int spatialAxes() {
+    return (extents.length - FIRST_SPATIAL) / 2;
   }
 
   public int extent(int axis) {

@@ -78,8 +78,7 @@ final class CostModel {
     }
     entries.put(Stage.DELIVER, deliveries(split, turn));
     entries.put(
-        Stage.MULTIPLY,
-        Entry.compute(method.cycles(problem, turn, chip)).times(split.serialCount()));
+        Stage.WORK, Entry.compute(method.cycles(problem, turn, chip)).times(split.serialCount()));
     reduction(turn, fanIns).addCost(split.partials(), split.reductions(), chip, entries);
     // The last stage of a reduction writes the result's own type.
     if (fanIns.isEmpty() && problem.elementBytes() < problem.partialBytes()) {

@@ -64,6 +64,16 @@ public final class GroupPlanner {
     return new GroupPlanner(planner, target, requests).choose(fallback);
   }
 
+  /** Plans each request alone, on all the tiles. */
+  public static GroupPlan serial(
+      ContractionPlanner planner, TilePool target, List<Request> requests, String reason) {
+    return new GroupPlanner(planner, target, requests).serial(reason);
+  }
+
+  private GroupPlan serial(String reason) {
+    return new GroupPlan(separately(), Optional.of(reason));
+  }
+
   private GroupPlan choose(Fallback fallback) {
     if (requests.size() == 1) {
       return new GroupPlan(separately(), Optional.empty());
@@ -87,10 +97,6 @@ public final class GroupPlanner {
     long apart = separate.stream().mapToLong(member -> member.plan().cycles()).sum();
     String reason = "that is faster, at " + apart + " cycles against " + together;
     return apart < together ? new GroupPlan(separate, Optional.of(reason)) : joint.get();
-  }
-
-  private GroupPlan serial(String reason) {
-    return new GroupPlan(separately(), Optional.of(reason));
   }
 
   private List<Member> separately() {

@@ -9,7 +9,7 @@ public enum Stage {
   REGROUP(true),
   TRANSPOSE(false),
   DELIVER(true),
-  MULTIPLY(false),
+  WORK(false),
   FIRST_GATHER(true),
   FIRST_SUM(false),
   SECOND_GATHER(true),

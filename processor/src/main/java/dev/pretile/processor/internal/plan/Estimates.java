@@ -1,0 +1,36 @@
+package dev.pretile.processor.internal.plan;
+
+import dev.pretile.processor.internal.ir.DeviceSettings;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.solver.tiles.ContractionPlanner;
+import java.util.List;
+import java.util.Map;
+
+/** The cycles of single nodes, for passes that run before a graph can be planned as a whole. */
+public final class Estimates {
+  private final Hardware hardware;
+  private final ContractionPlanner planner = new ContractionPlanner();
+
+  public Estimates(DeviceSettings device) {
+    this.hardware = new Hardware(device);
+  }
+
+  /** For the costs of transfers, and the size of an IPU. */
+  public Hardware hardware() {
+    return hardware;
+  }
+
+  /** As if its operands lay where it wants them. A node that may be a view counts as a copy. */
+  public long cycles(Node node) {
+    Mappings fresh = new Mappings(hardware.computeTiles().tiles(), List.of());
+    Surroundings alone =
+        new Surroundings(
+            hardware,
+            planner,
+            fresh,
+            new Shares(hardware.device())::options,
+            value -> node.directives().ipuOrFirst(),
+            Map.of());
+    return NodePlanner.plan(alone, node).cost().cycles();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.pretile.processor.internal.plan;
+
+import dev.pretile.processor.internal.ir.DeviceSettings;
+import dev.pretile.processor.internal.solver.tiles.ChipFigures;
+import dev.pretile.processor.internal.solver.tiles.TilePool;
+import dev.pretile.processor.internal.solver.tiles.Transfers;
+import dev.pretile.runtime.internal.program.Cost;
+import dev.pretile.runtime.internal.program.Link;
+import dev.pretile.runtime.internal.program.Machine;
+
+/** The IPUs that a model asks for, as the cost model sees them. */
+public record Hardware(DeviceSettings device) {
+
+  public ChipFigures chip() {
+    return ChipFigures.of(device.chip());
+  }
+
+  /** The tiles of one IPU, IO tiles included. */
+  public int tiles() {
+    return device.tiles() == 0 ? chip().tiles() : device.tiles();
+  }
+
+  /** The tiles that ops run on, which are numbered before the IO tiles. */
+  public TilePool computeTiles() {
+    return new TilePool(chip(), tiles() - device.ioTiles());
+  }
+
+  public Machine machine() {
+    return new Machine(
+        device.ipusPerReplica(),
+        device.replicas(),
+        tiles(),
+        device.ioTiles(),
+        chip().tileBytes(),
+        Math.round(chip().gigahertz() * 1e9),
+        device.sync());
+  }
+
+  /** Moving an input or an output. */
+  public Cost host(long bytes) {
+    return transfer(Link.HOST, transfers().host(bytes));
+  }
+
+  /** Moving bytes to or from streaming memory. */
+  public Cost remote(long bytes) {
+    return transfer(Link.REMOTE, transfers().remote(bytes));
+  }
+
+  /** IPUs form a ladder: 0 and 1 share a rung, and 0, 2, 4 and so on are one of its sides. */
+  public Cost copy(long bytes, int fromIpu, int toIpu) {
+    int hops = Math.abs(fromIpu / 2 - toIpu / 2) + Math.abs(fromIpu % 2 - toIpu % 2);
+    Transfers transfers = transfers();
+    return new Cost(
+        transfers.barrier(device.ipusPerReplica()),
+        0,
+        0,
+        Link.IPU,
+        transfers.betweenIpus(bytes, hops));
+  }
+
+  /** A collective gathers if its result is larger than its operand, and scatters if smaller. */
+  Cost collective(long bytes, long operandElements, long resultElements) {
+    int replicas = device.replicas();
+    Transfers transfers = transfers();
+    long cycles =
+        resultElements > operandElements
+            ? transfers.allGather(bytes, replicas)
+            : resultElements < operandElements
+                ? transfers.reduceScatter(bytes, replicas)
+                : transfers.allReduce(bytes, replicas);
+    return transfer(Link.REPLICA, cycles);
+  }
+
+  private Cost transfer(Link link, long cycles) {
+    return new Cost(chip().syncCycles(), 0, 0, link, cycles);
+  }
+
+  private Transfers transfers() {
+    return new Transfers(computeTiles());
+  }
+}
