@@ -8,6 +8,7 @@ import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.program.Mode;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,15 @@ public record OpCall(
     return input;
   }
 
+  Value input(int index, TypeSet types) {
+    return types.require(input(index));
+  }
+
+  /** An input of one element, as a scalar; it need not be known at build time. */
+  public Value scalar(int index, String meaning) {
+    return g.reshape(single(index, meaning), Shape.SCALAR);
+  }
+
   /** All the inputs, none of which may be left out. */
   public List<Value> allInputs() {
     return IntStream.range(0, inputs.size()).mapToObj(this::input).toList();
@@ -76,6 +86,47 @@ public record OpCall(
           "Make it a constant, or fix the input that it comes from with @Onnx(constants = ...).");
     }
     return evaluator.evaluate(input);
+  }
+
+  /** The integers of an input that must be known at build time. */
+  public long[] longs(int index, String meaning) {
+    TypeSet.INTEGER.require(input(index));
+    return constant(index, meaning).toLongs();
+  }
+
+  /** A list that old versions of an op take as an attribute, and new ones as an input. */
+  public long[] longsOr(String name, int index, long[] otherwise) {
+    return hasInput(index) ? longs(index, name) : ints(name, otherwise);
+  }
+
+  /** The one integer of an input that must be known at build time. */
+  public long oneLong(int index, String meaning) {
+    single(index, meaning);
+    return longs(index, meaning)[0];
+  }
+
+  /** The one number of an input that must be known at build time. */
+  public double oneNumber(int index, String meaning) {
+    single(index, meaning);
+    return constant(index, meaning).getDouble(0);
+  }
+
+  /** Refuses a call that lacks this attribute. */
+  public void require(String name) {
+    attribute(name);
+  }
+
+  /** An attribute that counts something, so is at least one. */
+  public int positive(String name) {
+    long value = integer(name);
+    if (value < 1 || value > Integer.MAX_VALUE) {
+      throw wrongKind(name, "from 1 to " + Integer.MAX_VALUE);
+    }
+    return (int) value;
+  }
+
+  public int positive(String name, int otherwise) {
+    return has(name) ? positive(name) : otherwise;
   }
 
   public boolean has(String name) {
@@ -157,6 +208,17 @@ public record OpCall(
       return constant;
     }
     throw wrongKind(name, "a tensor");
+  }
+
+  private Value single(int index, String meaning) {
+    Value input = input(index);
+    if (input.shape().elements() != 1) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The " + meaning + " must be one number, but is " + input + ".",
+          "Give a scalar.");
+    }
+    return input;
   }
 
   private Attribute attribute(String name) {

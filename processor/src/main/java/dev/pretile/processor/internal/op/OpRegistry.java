@@ -23,7 +23,26 @@ public final class OpRegistry {
   private static final List<Op> ALL =
       Stream.<List<Op>>of(
               // One line for each file of definitions.
-              )
+              Activations.OPS,
+              Arithmetic.OPS,
+              BatchNormalization.OPS,
+              Casts.OPS,
+              Constants.OPS,
+              Convolutions.OPS,
+              Dropout.OPS,
+              Gathers.OPS,
+              Joins.OPS,
+              Logic.OPS,
+              MathFunctions.OPS,
+              Normalizations.OPS,
+              Pads.OPS,
+              Poolings.OPS,
+              Products.OPS,
+              Rankings.OPS,
+              Reductions.OPS,
+              Reshapes.OPS,
+              Slices.OPS,
+              Softmaxes.OPS)
           .flatMap(List::stream)
           .toList();
 

@@ -1,0 +1,91 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/** Lists of axes, and tensors lined up with one axis of another. */
+final class Axes {
+  private Axes() {}
+
+  /** The axes counted from the front, in the order given; none may come twice. */
+  static int[] distinct(long[] given, int rank) {
+    int[] axes = Arrays.stream(given).mapToInt(axis -> Rules.axis(axis, rank)).toArray();
+    if (Arrays.stream(axes).distinct().count() != axes.length) {
+      throw new Rejection(
+          Code.BAD_ATTRIBUTE,
+          "The axes " + Arrays.toString(given) + " name one of " + rank + " axes twice.",
+          "List each axis once.");
+    }
+    return axes;
+  }
+
+  static int[] between(int from, int to) {
+    return IntStream.range(from, to).toArray();
+  }
+
+  static int[] filled(int count, int value) {
+    int[] values = new int[count];
+    Arrays.fill(values, value);
+    return values;
+  }
+
+  static List<Integer> boxed(int[] values) {
+    return Arrays.stream(values).boxed().toList();
+  }
+
+  /**
+   * Adds trailing axes of size one, so that the value's first axis meets {@code axis} of a tensor
+   * of this rank.
+   */
+  static Value startingAt(Emitter g, Value value, int axis, int rank) {
+    return g.reshape(
+        value, value.shape().append(filled(Math.max(0, rank - axis - value.rank()), 1)));
+  }
+
+  /**
+   * The INT64 position of each element of {@code shape} along an axis, in a form that broadcasts to
+   * it.
+   */
+  static Expr positions(Emitter g, Shape shape, int axis) {
+    return along(g, LongStream.range(0, shape.size(axis)).toArray(), axis, shape.rank());
+  }
+
+  /** A constant INT64 vector that lies along one axis of a tensor of this rank. */
+  static Expr along(Emitter g, long[] values, int axis, int rank) {
+    Shape shape = Shape.of(values.length).append(filled(rank - axis - 1, 1));
+    return Expr.of(g.constant(shape, Buffer.ofLongs(DType.INT64, values)));
+  }
+
+  /**
+   * Returns the list, or refuses it if its length is not the one that {@code subject} calls for.
+   */
+  static long[] requireLength(long[] values, int length, String meaning, Value subject) {
+    if (values.length != length) {
+      throw new Rejection(
+          Code.BAD_ATTRIBUTE,
+          "The " + meaning + " " + Arrays.toString(values) + " do not suit " + subject + ".",
+          "Give " + length + " of them.");
+    }
+    return values;
+  }
+
+  static void requireRank(Value value, int rank, String layout) {
+    if (value.rank() != rank) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          value + " must have " + rank + " axes.",
+          "Reshape it to " + layout + ".");
+    }
+  }
+}

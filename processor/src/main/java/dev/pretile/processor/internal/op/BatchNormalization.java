@@ -1,0 +1,90 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Normalises each channel by given statistics, or in training mode by those of the batch. */
+final class BatchNormalization {
+  static final List<Op> OPS =
+      List.of(
+          define(6, "epsilon", "momentum", "spatial", "is_test"),
+          define(7, "epsilon", "momentum", "spatial"),
+          define(9, "epsilon", "momentum"),
+          define(14, "epsilon", "momentum", "training_mode"));
+
+  private static final int SCALE = 1;
+  private static final int BIAS = 2;
+  private static final int MEAN = 3;
+  private static final int VARIANCE = 4;
+
+  private BatchNormalization() {}
+
+  private static Op define(int since, String... attributes) {
+    return Op.define("BatchNormalization", since)
+        .inputs(5)
+        .attributes(attributes)
+        .asMany(BatchNormalization::expand);
+  }
+
+  private static List<Value> expand(OpCall call) {
+    Value x = call.input(0, TypeSet.FLOATING);
+    Rules.minRank(x, 1);
+    Shape channels =
+        x.rank() == 1 ? Shape.of(1) : x.shape().range(1, call.flag("spatial", true) ? 2 : x.rank());
+    for (int index = SCALE; index <= VARIANCE; index++) {
+      Rules.hasShape(call.input(index, TypeSet.FLOATING), channels);
+    }
+    return call.flag("training_mode", false) ? byBatch(call, x) : List.of(byGiven(call, x));
+  }
+
+  /** All but the last node depend on weights alone, so they run once. */
+  private static Value byGiven(OpCall call, Value x) {
+    Emitter g = call.g();
+    Value factor = g.map(parameter(call, SCALE).div(deviation(call, parameter(call, VARIANCE))));
+    Value shift = g.map(parameter(call, BIAS).sub(parameter(call, MEAN).mul(Expr.of(factor))));
+    return g.map(
+        Precision.wide(x)
+            .mul(perChannel(call, factor))
+            .add(perChannel(call, shift))
+            .cast(x.dtype()));
+  }
+
+  /** The result, then the running mean and variance. */
+  private static List<Value> byBatch(OpCall call, Value x) {
+    Emitter g = call.g();
+    int[] axes = IntStream.range(0, x.rank()).filter(axis -> axis != 1).toArray();
+    Value wide = g.cast(x, Precision.wide(x.dtype()));
+    Value mean = g.reduce(Combine.MEAN, wide, false, axes);
+    Expr centered = Expr.of(wide).sub(perChannel(call, mean));
+    Value variance = g.reduce(Combine.MEAN, g.map(centered.square()), false, axes);
+    Value factor = g.map(parameter(call, SCALE).div(deviation(call, Expr.of(variance))));
+    Expr bias = perChannel(call, call.input(BIAS)).cast(wide.dtype());
+    Value y = g.map(centered.mul(perChannel(call, factor)).add(bias).cast(x.dtype()));
+    return List.of(y, running(call, MEAN, mean), running(call, VARIANCE, variance));
+  }
+
+  private static Value running(OpCall call, int index, Value current) {
+    double momentum = call.real("momentum", 0.9f);
+    Expr next = parameter(call, index).mul(momentum).add(Expr.of(current).mul(1 - momentum));
+    return call.g().map(next.cast(call.input(index).dtype()));
+  }
+
+  private static Expr deviation(OpCall call, Expr variance) {
+    return variance.add(Normalizations.epsilon(call)).apply(Fn.SQRT);
+  }
+
+  private static Expr parameter(OpCall call, int index) {
+    return call.expr(index).cast(Precision.wide(call.input(0).dtype()));
+  }
+
+  private static Expr perChannel(OpCall call, Value value) {
+    return Expr.of(Axes.startingAt(call.g(), value, 1, call.input(0).rank()));
+  }
+}

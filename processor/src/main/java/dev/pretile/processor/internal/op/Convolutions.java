@@ -1,0 +1,85 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.ConvTranspose;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Window;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Conv and ConvTranspose, over any number of spatial axes. */
+final class Convolutions {
+  static final List<Op> OPS =
+      List.of(
+          Op.define("Conv", 1)
+              .inputs(2, 3)
+              .attributes("auto_pad", "dilations", "group", "kernel_shape", "pads", "strides")
+              .as(Convolutions::conv),
+          Op.define("ConvTranspose", 1)
+              .inputs(2, 3)
+              .attributes(
+                  "auto_pad",
+                  "dilations",
+                  "group",
+                  "kernel_shape",
+                  "output_padding",
+                  "output_shape",
+                  "pads",
+                  "strides")
+              .as(Convolutions::transposed));
+
+  private Convolutions() {}
+
+  private static Value conv(OpCall call) {
+    Value x = call.input(0, TypeSet.FLOATING);
+    Window window = WindowAttributes.ofConvolution(call, x, call.input(1));
+    return call.g()
+        .conv(x, call.input(1), call.optionalInput(2), window, call.positive("group", 1));
+  }
+
+  private static Value transposed(OpCall call) {
+    Value x = call.input(0, TypeSet.FLOATING);
+    Window stated =
+        WindowAttributes.stated(call, x, WindowAttributes.kernelOf(call, x, call.input(1)));
+    WindowAttributes.AutoPad autoPad = WindowAttributes.AutoPad.of(call);
+    int[] extra = WindowAttributes.perAxis(call, "output_padding", x, 1, 0);
+    long[] wanted = wantedField(call, x, stated);
+    long[] field = new long[stated.rank()];
+    List<Window.Axis> axes = new ArrayList<>();
+    for (int i = 0; i < field.length; i++) {
+      Window.Axis axis = stated.axis(i);
+      long reach = (x.size(2 + i) - 1L) * axis.stride() + axis.span();
+      field[i] =
+          Rules.size(
+              wanted == null ? reach + extra[i] - axis.padBefore() - axis.padAfter() : wanted[i]);
+      long before =
+          wanted == null
+              ? axis.padBefore()
+              : autoPad.before(Math.max(0, reach + extra[i] - field[i]));
+      axes.add(WindowAttributes.withPads(axis, before, reach - before - field[i]));
+    }
+    boolean bias = call.hasInput(2);
+    return call.g()
+        .emit(
+            new ConvTranspose(
+                new Window(axes), call.positive("group", 1), Rules.shape(field), bias),
+            bias ? List.of(x, call.input(1), call.input(2)) : List.of(x, call.input(1)));
+  }
+
+  /** The spatial sizes of the result, where they decide the pads and not the reverse. */
+  private static long @Nullable [] wantedField(OpCall call, Value x, Window window) {
+    long[] sizes = call.ints("output_shape", new long[0]);
+    if (sizes.length > 0) {
+      long[] spatial = sizes.length == x.rank() ? Arrays.copyOfRange(sizes, 2, x.rank()) : sizes;
+      return Axes.requireLength(spatial, window.rank(), "output sizes", x);
+    }
+    return WindowAttributes.AutoPad.of(call).isSame()
+        ? IntStream.range(0, window.rank())
+            .mapToLong(i -> (long) x.size(2 + i) * window.axis(i).stride())
+            .toArray()
+        : null;
+  }
+}
