@@ -33,11 +33,18 @@ final class Bisection {
     return best;
   }
 
+  /** Of several equally full steps the middle one, so that a long plateau is halved each time. */
   private static int fullestStep(long[] live) {
-    int fullest = 0;
-    for (int step = 1; step < live.length; step++) {
-      fullest = live[step] > live[fullest] ? step : fullest;
+    long peak = 0;
+    for (long bytes : live) {
+      peak = Math.max(peak, bytes);
     }
-    return fullest;
+    IntList fullest = new IntList();
+    for (int step = 0; step < live.length; step++) {
+      if (live[step] == peak) {
+        fullest.add(step);
+      }
+    }
+    return fullest.get(fullest.size() / 2);
   }
 }

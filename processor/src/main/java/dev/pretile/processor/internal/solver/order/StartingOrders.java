@@ -25,12 +25,13 @@ final class StartingOrders {
 
   /** Runs each op only when it is needed, working back from the most urgent and from the sinks. */
   private static int[] depthFirst(Piece piece) {
-    int[][] inputs = hungriestFirst(piece);
+    long[] excess = new long[piece.size()];
+    int[][] inputs = hungriestFirst(piece, excess);
     int[] nextInput = new int[piece.size()];
     boolean[] done = new boolean[piece.size()];
     IntList order = new IntList();
     IntList path = new IntList();
-    for (int root : roots(piece)) {
+    for (int root : roots(piece, excess)) {
       path.add(root);
       while (!path.isEmpty()) {
         int op = path.last();
@@ -48,9 +49,8 @@ final class StartingOrders {
   }
 
   /** The ops that no successor of the same rank or above will pull in, most urgent first. */
-  private static int[] roots(Piece piece) {
+  private static int[] roots(Piece piece, long[] excess) {
     IntList roots = new IntList();
-    long[] key = new long[piece.size()];
     for (int op = 0; op < piece.size(); op++) {
       boolean pulled = false;
       for (int later : piece.dag.successors()[op]) {
@@ -58,19 +58,17 @@ final class StartingOrders {
       }
       if (!pulled) {
         roots.add(op);
-        key[op] = piece.rank[op];
       }
     }
-    return descending(roots.toArray(), key);
+    return descending(descending(roots.toArray(), excess), piece.rank);
   }
 
   /**
-   * Sorts each op's predecessors by how far their working memory exceeds their result. In a tree,
-   * that is the best order in which to finish one subtree after another.
+   * Sorts each op's predecessors by how far their working memory exceeds their result, which it
+   * writes to {@code excess}. In a tree, that is the best order in which to finish subtrees.
    */
-  private static int[][] hungriestFirst(Piece piece) {
+  private static int[][] hungriestFirst(Piece piece, long[] excess) {
     int[][] inputs = new int[piece.size()][];
-    long[] excess = new long[piece.size()];
     for (int op = 0; op < piece.size(); op++) {
       inputs[op] = descending(piece.dag.predecessors()[op], excess);
       long held = 0;
