@@ -1,0 +1,138 @@
+package dev.pretile.processor.internal;
+
+import com.google.auto.service.AutoService;
+import dev.pretile.annotations.Block;
+import dev.pretile.annotations.Model;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.CompileException;
+import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.files.SearchPath;
+import dev.pretile.processor.internal.read.ModelReader;
+import dev.pretile.processor.internal.read.UnresolvedTypeException;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.annotation.processing.AbstractProcessor;
+import javax.annotation.processing.Processor;
+import javax.annotation.processing.RoundEnvironment;
+import javax.lang.model.SourceVersion;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.util.ElementFilter;
+
+/** Compiles each {@code @Model} class. Each depends on itself alone, so Gradle may isolate it. */
+@AutoService(Processor.class)
+public final class PretileProcessor extends AbstractProcessor {
+  private final Set<String> sourceTypes = new HashSet<>();
+  private final Set<Finding> printed = new HashSet<>();
+
+  /** Why each waiting class waits. Only its name is kept, as elements go stale between rounds. */
+  private final Map<String, String> deferred = new TreeMap<>();
+
+  @Override
+  public Set<String> getSupportedAnnotationTypes() {
+    return Set.of("dev.pretile.annotations.*");
+  }
+
+  @Override
+  public Set<String> getSupportedOptions() {
+    return Set.of(SearchPath.OPTION);
+  }
+
+  @Override
+  public SourceVersion getSupportedSourceVersion() {
+    return SourceVersion.latestSupported();
+  }
+
+  @Override
+  @SuppressWarnings("DoNotClaimAnnotations") // Unclaimed ones fail users' -Xlint:all -Werror.
+  public boolean process(Set<? extends TypeElement> annotations, RoundEnvironment round) {
+    ElementFilter.typesIn(round.getRootElements()).forEach(type -> sourceTypes.add(name(type)));
+    Reporter reporter = new Reporter(processingEnv, sourceTypes, printed);
+    if (round.processingOver()) {
+      deferred.forEach((name, missing) -> reporter.report(unresolved(name, missing), type(name)));
+      return true;
+    }
+    Set<String> names = new TreeSet<>(deferred.keySet());
+    deferred.clear();
+    ElementFilter.typesIn(round.getElementsAnnotatedWithAny(Set.of(Model.class, Block.class)))
+        .forEach(type -> names.add(name(type)));
+    // Models go first: their messages about a block also say where it was applied.
+    names.stream()
+        .map(this::type)
+        .sorted(Comparator.comparing(type -> !isModel(type)))
+        .forEach(type -> process(type, finding -> reporter.report(finding, type)));
+    return true;
+  }
+
+  /** Whatever goes wrong with one class becomes a message on it, and hides no other class. */
+  private void process(TypeElement type, Consumer<Finding> report) {
+    Origin origin = Origin.ofClass(name(type)).withAnnotation("Model");
+    try {
+      ModelReader reader = new ModelReader(processingEnv, sourceTypes);
+      if (isModel(type)) {
+        new ModelBuild(processingEnv, type, report).build(reader.read(type));
+      } else {
+        reader.checkBlock(type).forEach(report);
+      }
+    } catch (UnresolvedTypeException e) {
+      deferred.put(name(type), String.valueOf(e.getMessage()));
+    } catch (CompileException e) {
+      e.findings().forEach(report);
+    } catch (Rejection e) {
+      report.accept(e.at(origin));
+    } catch (OutOfMemoryError e) {
+      report.accept(
+          Finding.error(
+              Code.COMPILER_HEAP,
+              origin,
+              "the compiler's heap of "
+                  + (Runtime.getRuntime().maxMemory() >> 20)
+                  + " MB is too small for this model.",
+              "Raise -Xmx: in MAVEN_OPTS, in org.gradle.jvmargs, or with javac -J-Xmx."));
+    } catch (RuntimeException | AssertionError | LinkageError | StackOverflowError e) {
+      report.accept(internal(origin, e));
+    }
+  }
+
+  private static Finding unresolved(String name, String missing) {
+    return Finding.error(
+        Code.UNKNOWN_NAME,
+        Origin.ofClass(name),
+        "cannot resolve " + missing + ".",
+        "Import it, or put the processor that generates it on the processor path.");
+  }
+
+  private static Finding internal(Origin origin, Throwable failure) {
+    String frames =
+        Stream.of(failure.getStackTrace())
+            .filter(frame -> frame.getClassName().startsWith("dev.pretile."))
+            .limit(5)
+            .map(frame -> frame.getFileName() + ":" + frame.getLineNumber())
+            .collect(Collectors.joining(" < "));
+    return Finding.error(
+        Code.INTERNAL,
+        origin,
+        "Pretile failed with " + failure + " (" + frames + ").",
+        "This is a fault in Pretile. Please report it with this message and the model.");
+  }
+
+  private static boolean isModel(TypeElement type) {
+    return type.getAnnotation(Model.class) != null;
+  }
+
+  private TypeElement type(String name) {
+    return processingEnv.getElementUtils().getTypeElement(name);
+  }
+
+  private static String name(TypeElement type) {
+    return type.getQualifiedName().toString();
+  }
+}
