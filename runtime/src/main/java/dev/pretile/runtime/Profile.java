@@ -2,6 +2,12 @@ package dev.pretile.runtime;
 
 import dev.pretile.runtime.internal.program.Machine;
 import dev.pretile.runtime.internal.time.Timeline;
+import dev.pretile.runtime.internal.time.TraceWriter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The estimated time of one call on the simulated device. */
 public final class Profile {
@@ -28,5 +34,19 @@ public final class Profile {
           "There is no IPU " + ipu + "; the model has IPUs 0 to " + (ipus - 1));
     }
     return timeline.cycles(ipu % machine.ipus());
+  }
+
+  /**
+   * Writes what each IPU does, and when, as a JSON trace that <a
+   * href="https://ui.perfetto.dev">Perfetto</a> opens. An existing file is replaced.
+   *
+   * @throws UncheckedIOException if the file cannot be written
+   */
+  public void writeTrace(Path file) {
+    try (Writer out = Files.newBufferedWriter(file)) {
+      TraceWriter.write(timeline, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write the trace to " + file + ": " + e, e);
+    }
   }
 }

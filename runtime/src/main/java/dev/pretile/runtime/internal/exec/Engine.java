@@ -30,14 +30,14 @@ public final class Engine {
   private volatile Snapshot snapshot;
   private volatile @Nullable Variant last;
 
-  private Engine(Bundle bundle, Snapshot snapshot, int threads) {
+  private Engine(Bundle bundle, Snapshot snapshot, int threads, boolean audit) {
     this.bundle = bundle;
     this.snapshot = snapshot;
     for (Mode mode : Mode.values()) {
       List<Variant> variants = new ArrayList<>();
       for (Program program : bundle.programs()) {
         if (program.mode() == mode) {
-          variants.add(new Variant(program, threads));
+          variants.add(new Variant(program, threads, audit));
         }
       }
       if (!variants.isEmpty()) {
@@ -66,7 +66,8 @@ public final class Engine {
       return new Engine(
           bundle,
           new Snapshot(bundle.state(), WeightsReader.read(bundle.state(), weights)),
-          threads);
+          threads,
+          audit);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot load " + owner + ": " + e.getMessage(), e);
     }

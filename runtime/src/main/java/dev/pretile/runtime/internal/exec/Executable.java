@@ -1,5 +1,6 @@
 package dev.pretile.runtime.internal.exec;
 
+import dev.pretile.runtime.internal.audit.Audit;
 import dev.pretile.runtime.internal.kernel.Context;
 import dev.pretile.runtime.internal.kernel.Kernel;
 import dev.pretile.runtime.internal.kernel.Kernels;
@@ -33,6 +34,7 @@ final class Executable {
   private final Program program;
   private final List<CallOrder.Segment> order;
   private final ArenaLayout layout;
+  private final @Nullable Audit audit;
 
   /** Null for a step with nothing to write. */
   private final @Nullable Kernel[] kernels;
@@ -43,15 +45,16 @@ final class Executable {
   private final AtomicReferenceArray<@Nullable Frame> idleFrames =
       new AtomicReferenceArray<>(SLOTS * SLOT_SPACING);
 
-  Executable(Program program, int threads) {
+  Executable(Program program, int threads, boolean audited) {
     this.program = program;
+    audit = audited ? new Audit(program) : null;
     order = CallOrder.of(program);
     layout = new ArenaLayout(program.regions());
     kernels = new Kernel[program.steps().size()];
     for (int index = 0; index < kernels.length; index++) {
       Step step = program.steps().get(index);
       if (writesAnything(step)) {
-        kernels[index] = Kernels.best(program.call(step));
+        kernels[index] = audit != null ? audit.kernel(index) : Kernels.best(program.call(step));
       }
     }
     int replicas = program.machine().replicas();
@@ -94,6 +97,7 @@ final class Executable {
       Shape shape = program.hostType(port).shape();
       outputs.add(new TensorData(shape, Buffer.allocate(port.type().dtype(), shape.count())));
     }
+    int event = 0;
     try {
       for (CallOrder.Segment segment : order) {
         int firstBatch = segment.microBatch() * program.machine().replicas();
@@ -104,6 +108,9 @@ final class Executable {
             case STEPS -> runStep(item, frame, firstBatch);
             case OUTPUTS ->
                 fetch(outputs.get(item).buffer(), program.outputs().get(item), frame, firstBatch);
+          }
+          if (audit != null) {
+            frame.poison(audit.freedBy(event++));
           }
         }
       }

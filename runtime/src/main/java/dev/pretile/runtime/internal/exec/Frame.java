@@ -2,6 +2,7 @@ package dev.pretile.runtime.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pretile.runtime.internal.audit.Audit;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.program.Operand;
 import dev.pretile.runtime.internal.program.Program;
@@ -73,6 +74,15 @@ final class Frame {
   private void share(int region, Buffer buffer) {
     for (@Nullable Buffer[] replica : regions) {
       replica[region] = buffer;
+    }
+  }
+
+  /** Spoils these regions in every replica, so that a later read of them shows. */
+  void poison(List<Integer> freed) {
+    for (@Nullable Buffer[] replica : regions) {
+      for (int region : freed) {
+        Audit.poison(requireNonNull(replica[region]));
+      }
     }
   }
 

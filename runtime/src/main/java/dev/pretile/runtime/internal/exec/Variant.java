@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 final class Variant {
   private final Program program;
   private final int threads;
+  private final boolean audit;
   private final TensorType[] inputTypes;
   private volatile @Nullable Executable executable;
   private @Nullable Timeline timeline;
 
-  Variant(Program program, int threads) {
+  Variant(Program program, int threads, boolean audit) {
     this.program = program;
     this.threads = threads;
+    this.audit = audit;
     inputTypes = new TensorType[program.inputs().size()];
     for (int index = 0; index < inputTypes.length; index++) {
       inputTypes[index] = program.hostType(program.inputs().get(index));
@@ -49,7 +51,7 @@ final class Variant {
   private synchronized Executable bind() {
     Executable ready = executable;
     if (ready == null) {
-      ready = new Executable(program, threads);
+      ready = new Executable(program, threads, audit);
       executable = ready;
     }
     return ready;
