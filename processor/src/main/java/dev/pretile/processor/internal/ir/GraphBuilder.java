@@ -70,7 +70,9 @@ public final class GraphBuilder {
     return evaluator;
   }
 
-  /** The op being built. */
+  public @Nullable Stored stored(Value value) { return stored.get(value); }
+
+/** The op being built. */
   public Scope scope() {
     return scope;
   }

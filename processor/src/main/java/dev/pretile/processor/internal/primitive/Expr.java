@@ -55,6 +55,10 @@ public final class Expr {
 
   /** A formula applied to these inputs: an expression for each of its instructions. */
   public static List<Expr> steps(Formula formula, List<Expr> inputs) {
+ return steps(formula, inputs, UnaryOperator.identity());
+}
+
+private static List<Expr> steps(Formula formula, List<Expr> inputs, UnaryOperator<Expr> simplify) {
     List<Expr> steps = new ArrayList<>();
     for (Formula.Instruction instruction : formula.instructions()) {
       List<Expr> operands = new ArrayList<>();
@@ -64,8 +68,7 @@ public final class Expr {
       steps.add(
           instruction.fn() == Fn.INPUT
               ? inputs.get((int) instruction.literal())
-              : new Expr(
-                  instruction.fn(), instruction.type(), operands, null, instruction.literal()));
+              : simplify.apply(new Expr(instruction.fn(), instruction.type(), operands, null, instruction.literal())));
     }
     return steps;
   }
@@ -74,6 +77,14 @@ public final class Expr {
   public static Expr applying(Formula formula, List<Expr> inputs) {
     return steps(formula, inputs).get(formula.size() - 1);
   }
+
+  /** The same, with each operation passed through {@code simplify} before any other uses it. */
+  public static Expr applying(Formula formula, List<Expr> inputs, UnaryOperator<Expr> simplify) {
+    return steps(formula, inputs, simplify).get(formula.size() - 1);
+  }
+
+  /** The value of a constant. */
+  public double constant() { return Types.isFloating(type) ? Double.longBitsToDouble(literal) : (double) literal; }
 
   public Fn fn() {
     return fn;

@@ -106,6 +106,17 @@ public final class Buffer {
     }
   }
 
+  /** Whether there are elements, and they all have the same bits. */
+  public boolean isUniform() {
+    boolean floating = Types.isFloating(type);
+    for (int i = 1; i < size; i++) {
+      if (floating ? Double.compare(getDouble(i), getDouble(0)) != 0 : getLong(i) != getLong(0)) {
+        return false;
+      }
+    }
+    return size > 0;
+  }
+
   public double getDouble(int index) {
     if (array instanceof float[] floats) {
       return floats[offset + index];
