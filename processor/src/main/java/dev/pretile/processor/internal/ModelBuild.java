@@ -1,16 +1,30 @@
 package dev.pretile.processor.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Finding;
-import dev.pretile.processor.internal.elaborate.Elaborator;
+import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.files.FileLookup;
 import dev.pretile.processor.internal.files.SearchPath;
+import dev.pretile.processor.internal.generate.Call;
+import dev.pretile.processor.internal.generate.Facade;
+import dev.pretile.processor.internal.generate.FacadeWriter;
+import dev.pretile.processor.internal.generate.ModelName;
+import dev.pretile.processor.internal.generate.NativeImage;
 import dev.pretile.processor.internal.spec.ModelSpec;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.annotation.processing.FilerException;
 import javax.annotation.processing.ProcessingEnvironment;
 import javax.lang.model.element.ModuleElement;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.util.ElementFilter;
+import javax.tools.FileObject;
+import javax.tools.StandardLocation;
 
 /**
  * Compiles one model and writes its files, each with that model as its only originating element.
@@ -18,15 +32,32 @@ import javax.lang.model.util.ElementFilter;
 final class ModelBuild {
   private final ProcessingEnvironment env;
   private final TypeElement type;
+  private final Consumer<Finding> notes;
 
   ModelBuild(ProcessingEnvironment env, TypeElement type, Consumer<Finding> notes) {
     this.env = env;
     this.type = type;
+    this.notes = notes;
   }
 
   /** Nothing is written unless the whole model compiles. */
   void build(ModelSpec spec) {
-    new Elaborator(spec, new FileLookup(searchPath())).elaborate();
+    ModelName name = new ModelName(spec.packageName(), spec.simpleNames());
+    FileLookup files = new FileLookup(searchPath());
+    Compilation compilation = Compiler.compile(spec, files, env.getOptions(), notes);
+    Facade facade =
+        new Facade(name, spec.isPublic(), Call.of(compilation.bundle()), files.opened());
+    facade.notes().forEach(notes);
+    try {
+      writeSource(facade);
+      writeResources(name, compilation);
+      writeReports(name, compilation);
+    } catch (IOException e) {
+      throw new Rejection(
+          Code.CANNOT_WRITE,
+          "cannot write the files of " + name.facade() + ": " + e.getMessage(),
+          "Check that the output folders can be written, and that the disk has room.");
+    }
   }
 
   private SearchPath searchPath() {
@@ -43,5 +74,49 @@ final class ModelBuild {
         .map(requires -> requires.getDependency().getQualifiedName().toString())
         .filter(name -> !name.equals("java.base"))
         .toList();
+  }
+
+  private void writeSource(Facade facade) throws IOException {
+    String source = FacadeWriter.source(facade);
+    String className = facade.name().qualifiedFacade();
+    try {
+      write(env.getFiler().createSourceFile(className, type), source.getBytes(UTF_8));
+    } catch (FilerException e) {
+      throw new Rejection(
+          Code.BAD_CLASS,
+          "this model's generated class would be " + className + ", and that name is taken.",
+          "Rename the model, or the class or model that has the name.");
+    }
+  }
+
+  private void writeResources(ModelName name, Compilation compilation) throws IOException {
+    write(
+        create(StandardLocation.CLASS_OUTPUT, name.packageName(), name.programFile()),
+        compilation.program());
+    FileObject weights =
+        create(StandardLocation.CLASS_OUTPUT, name.packageName(), name.weightsFile());
+    try (OutputStream out = new BufferedOutputStream(weights.openOutputStream())) {
+      compilation.writeWeights(out);
+    }
+    write(
+        create(StandardLocation.CLASS_OUTPUT, "", NativeImage.configFile(name)),
+        NativeImage.config(name).getBytes(UTF_8));
+  }
+
+  private void writeReports(ModelName name, Compilation compilation) throws IOException {
+    write(
+        create(StandardLocation.SOURCE_OUTPUT, name.packageName(), name.reportFile("report.json")),
+        compilation.reportJson().getBytes(UTF_8));
+  }
+
+  private FileObject create(StandardLocation location, String packageName, String file)
+      throws IOException {
+    return env.getFiler().createResource(location, packageName, file, type);
+  }
+
+  private static void write(FileObject file, byte[] content) throws IOException {
+    try (OutputStream out = file.openOutputStream()) {
+      out.write(content);
+    }
   }
 }

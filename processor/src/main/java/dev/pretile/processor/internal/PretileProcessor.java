@@ -43,7 +43,7 @@ public final class PretileProcessor extends AbstractProcessor {
 
   @Override
   public Set<String> getSupportedOptions() {
-    return Set.of(SearchPath.OPTION);
+    return Set.of(SearchPath.OPTION, PassLog.PRINT_IR, PassLog.TIMINGS);
   }
 
   @Override

@@ -36,6 +36,9 @@ public enum Code {
   UNTYPED_CALL,
   CANNOT_WRITE,
   COMPILER_HEAP,
+  TRACE,
+  PROGRESS,
+
   INTERNAL;
 
   /** The tag as messages spell it, such as {@code [pretile:shape-mismatch]}. */

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a graph op by op, inferring each type on the spot. */
 public final class GraphBuilder {
@@ -70,9 +71,11 @@ public final class GraphBuilder {
     return evaluator;
   }
 
-  public @Nullable Stored stored(Value value) { return stored.get(value); }
+  public @Nullable Stored stored(Value value) {
+    return stored.get(value);
+  }
 
-/** The op being built. */
+  /** The op being built. */
   public Scope scope() {
     return scope;
   }

@@ -1,27 +1,27 @@
 package dev.pretile.processor.internal.lower;
 
 import dev.pretile.processor.internal.allocate.Allocation;
-import java.util.ArrayList;
 import dev.pretile.processor.internal.ir.Directives;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashMap;
-import dev.pretile.runtime.internal.program.HostPort;
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
-import java.util.Map;
-import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Objects;
-import dev.pretile.runtime.internal.program.Operand;
-import dev.pretile.processor.internal.plan.Plan;
 import dev.pretile.processor.internal.ir.Port;
+import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.ir.Uses;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.plan.Plan;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.program.HostPort;
+import dev.pretile.runtime.internal.program.Mode;
+import dev.pretile.runtime.internal.program.Operand;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.program.Region;
 import dev.pretile.runtime.internal.program.Section;
 import dev.pretile.runtime.internal.program.Step;
-import dev.pretile.processor.internal.ir.TrainSettings;
-import dev.pretile.processor.internal.ir.Uses;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** Turns a planned graph into a program: nodes become steps, and values places in memory. */
 public final class Lowering {
@@ -44,38 +44,79 @@ public final class Lowering {
   }
 
   /** Adds the graph's stored tensors to the table on the way. */
-  public static Program lower(Planned planned, StateTable table) { return new Lowering(planned, table).program(); }
+  public static Program lower(Planned planned, StateTable table) {
+    return new Lowering(planned, table).program();
+  }
 
   private Program program() {
     List<HostPort> inputs = graph.inputs().stream().map(this::port).toList();
-    List<Step> steps = graph.nodes().stream().filter(node -> !allocation.isView(node)).map(this::step).toList();
+    List<Step> steps =
+        graph.nodes().stream().filter(node -> !allocation.isView(node)).map(this::step).toList();
     List<HostPort> outputs = graph.outputs().stream().map(this::port).toList();
     TrainSettings train = graph.settings().train();
     String loss = graph.mode() == Mode.TRAIN && train != null ? train.loss() : "";
-    return new Program(graph.mode(), graph.target().dims(), plan.machine(), graph.target().microBatches(), inputs, outputs, loss, regions, steps);
+    return new Program(
+        graph.mode(),
+        graph.target().dims(),
+        plan.machine(),
+        graph.target().microBatches(),
+        inputs,
+        outputs,
+        loss,
+        regions,
+        steps);
   }
 
   private HostPort port(Port port) {
-    return new HostPort(port.name(), port.value().type(), operand(port.value()), plan.hostCost(port));
+    return new HostPort(
+        port.name(), port.value().type(), operand(port.value()), plan.hostCost(port));
   }
 
   private Step step(Node node) {
     KernelCall call = node.kernelCall();
     Directives directives = node.directives();
-    int stage = directives.section() == Section.LOOP ? Objects.requireNonNullElse(directives.stage(), 0) : 0;
-    return new Step(node.name(), node.op(), call.kernel(), call.params(), node.inputs().stream().map(this::operand).toList(), node.outputs().stream().map(this::operand).toList(),
-        directives.ipuOrFirst(), directives.section(), stage, plan.cost(node), plan.tilePlan(node));
+    int stage =
+        directives.section() == Section.LOOP
+            ? Objects.requireNonNullElse(directives.stage(), 0)
+            : 0;
+    return new Step(
+        node.name(),
+        node.op(),
+        call.kernel(),
+        call.params(),
+        node.inputs().stream().map(this::operand).toList(),
+        node.outputs().stream().map(this::operand).toList(),
+        directives.ipuOrFirst(),
+        directives.section(),
+        stage,
+        plan.cost(node),
+        plan.tilePlan(node));
   }
 
   private Operand operand(Value value) {
-    return new Operand(regionIndices.computeIfAbsent(allocation.root(value), this::addRegion), allocation.start(value), value.shape());
+    return new Operand(
+        regionIndices.computeIfAbsent(allocation.root(value), this::addRegion),
+        allocation.start(value),
+        value.shape());
   }
 
   private int addRegion(Value root) {
     Value updated = updatedBy.get(root);
-    Region.Area area = updated != null ? Region.Area.NEXT_STATE : root.role().isStored() ? Region.Area.STATE : Region.Area.ARENA;
+    Region.Area area =
+        updated != null
+            ? Region.Area.NEXT_STATE
+            : root.role().isStored() ? Region.Area.STATE : Region.Area.ARENA;
     Value home = updated != null ? updated : root;
-    regions.add(new Region(root.name(), area, uses.ipu(root), graph.isOffChip(home), allocation.offset(root), root.dtype(), root.shape().count(), state.getOrDefault(home, 0)));
+    regions.add(
+        new Region(
+            root.name(),
+            area,
+            uses.ipu(root),
+            graph.isOffChip(home),
+            allocation.offset(root),
+            root.dtype(),
+            root.shape().count(),
+            state.getOrDefault(home, 0)));
     return regions.size() - 1;
   }
 }

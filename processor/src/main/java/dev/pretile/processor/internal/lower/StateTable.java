@@ -1,25 +1,25 @@
 package dev.pretile.processor.internal.lower;
 
-import java.util.ArrayList;
-import dev.pretile.runtime.internal.memory.Buffer;
-import java.nio.ByteBuffer;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashMap;
-import java.io.IOException;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.RawData;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.StateTensor;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
-import java.io.OutputStream;
-import dev.pretile.runtime.internal.memory.RawData;
-import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.runtime.internal.program.StateTensor;
-import dev.pretile.processor.internal.ir.Stored;
-import dev.pretile.runtime.internal.memory.TensorType;
-import dev.pretile.processor.internal.ir.Value;
 
 /** The stored tensors of all a model's programs, each held once. */
 public final class StateTable {
@@ -44,9 +44,22 @@ public final class StateTable {
     for (Node node : graph.derivations()) {
       KernelCall call = node.kernelCall();
       Value output = node.output();
-      StateTensor.Derivation derivation = new StateTensor.Derivation(call.kernel(), call.params(), node.inputs().stream().map(added::get).toList());
-      added.put(output, indices.computeIfAbsent(new Derived(output.type(), derivation),
-          unused -> append(new StateTensor(output.name(), StateTensor.Kind.DERIVED, output.type(), 0, List.of(), derivation))));
+      StateTensor.Derivation derivation =
+          new StateTensor.Derivation(
+              call.kernel(), call.params(), node.inputs().stream().map(added::get).toList());
+      added.put(
+          output,
+          indices.computeIfAbsent(
+              new Derived(output.type(), derivation),
+              unused ->
+                  append(
+                      new StateTensor(
+                          output.name(),
+                          StateTensor.Kind.DERIVED,
+                          output.type(),
+                          0,
+                          List.of(),
+                          derivation))));
     }
     return added;
   }
@@ -54,17 +67,39 @@ public final class StateTable {
   private int add(Stored stored) {
     Value value = stored.value();
     boolean constant = value.role() == Role.CONSTANT;
-    Record identity = constant ? new Contents(value.type(), ByteBuffer.wrap(RawData.encode(compact(stored)))) : new Named(value.role(), stored.key());
-    int index = indices.computeIfAbsent(identity, unused -> {
-      Buffer elements = compact(stored);
-      storedElements.add(elements);
-      return append(new StateTensor(constant ? value.name() : stored.key(), StateTensor.Kind.valueOf(value.role().name()), value.type(), elements.size(), stored.aliases(), null));
-    });
+    Record identity =
+        constant
+            ? new Contents(value.type(), ByteBuffer.wrap(RawData.encode(compact(stored))))
+            : new Named(value.role(), stored.key());
+    int index =
+        indices.computeIfAbsent(
+            identity,
+            unused -> {
+              Buffer elements = compact(stored);
+              storedElements.add(elements);
+              return append(
+                  new StateTensor(
+                      constant ? value.name() : stored.key(),
+                      StateTensor.Kind.valueOf(value.role().name()),
+                      value.type(),
+                      elements.size(),
+                      stored.aliases(),
+                      null));
+            });
     TensorType first = tensors.get(index).type();
     if (!first.equals(value.type())) {
-      throw new CompileException(Finding.error(Code.SHAPE_MISMATCH, stored.origin(),
-          "'" + stored.key() + "' is " + first + " in one of the model's programs and " + value.type() + " in another, but they all share it.",
-          "Keep its shape free of any @Dim that has several values."));
+      throw new CompileException(
+          Finding.error(
+              Code.SHAPE_MISMATCH,
+              stored.origin(),
+              "'"
+                  + stored.key()
+                  + "' is "
+                  + first
+                  + " in one of the model's programs and "
+                  + value.type()
+                  + " in another, but they all share it.",
+              "Keep its shape free of any @Dim that has several values."));
     }
     return index;
   }
@@ -79,13 +114,17 @@ public final class StateTable {
     return tensors.size() - 1;
   }
 
-  public List<StateTensor> tensors() { return List.copyOf(tensors); }
+  public List<StateTensor> tensors() {
+    return List.copyOf(tensors);
+  }
 
   /** Writes the weights resource. */
   public void write(OutputStream out) throws IOException {
     for (Buffer data : storedElements) {
       for (long done = 0; done < data.size(); done += CHUNK_ELEMENTS) {
-        out.write(RawData.encode(data.view((int) done, (int) Math.min(CHUNK_ELEMENTS, data.size() - done))));
+        out.write(
+            RawData.encode(
+                data.view((int) done, (int) Math.min(CHUNK_ELEMENTS, data.size() - done))));
       }
     }
   }

@@ -9,6 +9,7 @@ import dev.pretile.runtime.internal.kernel.Formula;
 import dev.pretile.runtime.internal.memory.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,10 +56,11 @@ public final class Expr {
 
   /** A formula applied to these inputs: an expression for each of its instructions. */
   public static List<Expr> steps(Formula formula, List<Expr> inputs) {
- return steps(formula, inputs, UnaryOperator.identity());
-}
+    return steps(formula, inputs, UnaryOperator.identity());
+  }
 
-private static List<Expr> steps(Formula formula, List<Expr> inputs, UnaryOperator<Expr> simplify) {
+  private static List<Expr> steps(
+      Formula formula, List<Expr> inputs, UnaryOperator<Expr> simplify) {
     List<Expr> steps = new ArrayList<>();
     for (Formula.Instruction instruction : formula.instructions()) {
       List<Expr> operands = new ArrayList<>();
@@ -68,7 +70,13 @@ private static List<Expr> steps(Formula formula, List<Expr> inputs, UnaryOperato
       steps.add(
           instruction.fn() == Fn.INPUT
               ? inputs.get((int) instruction.literal())
-              : simplify.apply(new Expr(instruction.fn(), instruction.type(), operands, null, instruction.literal())));
+              : simplify.apply(
+                  new Expr(
+                      instruction.fn(),
+                      instruction.type(),
+                      operands,
+                      null,
+                      instruction.literal())));
     }
     return steps;
   }
@@ -84,7 +92,9 @@ private static List<Expr> steps(Formula formula, List<Expr> inputs, UnaryOperato
   }
 
   /** The value of a constant. */
-  public double constant() { return Types.isFloating(type) ? Double.longBitsToDouble(literal) : (double) literal; }
+  public double constant() {
+    return Types.isFloating(type) ? Double.longBitsToDouble(literal) : (double) literal;
+  }
 
   public Fn fn() {
     return fn;

@@ -1,16 +1,16 @@
 package dev.pretile.processor.internal.rewrite;
 
-import java.util.ArrayList;
-import dev.pretile.processor.internal.primitive.Conv;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.pretile.processor.internal.primitive.MatMul;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Optional;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Conv;
+import dev.pretile.processor.internal.primitive.MatMul;
 import dev.pretile.processor.internal.primitive.Pad;
 import dev.pretile.processor.internal.primitive.Transpose;
-import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.kernel.Window;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Lets a product read a transposed operand where it lies, and a convolution pad for itself. */
 final class AbsorbOperands implements Rule {
@@ -21,7 +21,9 @@ final class AbsorbOperands implements Rule {
       return absorbTransposes(node, product, sweep);
     }
     if (node.primitive() instanceof Conv conv) {
-      return sweep.source(node.input(0), Pad.class, node).flatMap(pad -> absorbPad(node, conv, pad, sweep));
+      return sweep
+          .source(node.input(0), Pad.class, node)
+          .flatMap(pad -> absorbPad(node, conv, pad, sweep));
     }
     return Optional.empty();
   }
@@ -30,26 +32,37 @@ final class AbsorbOperands implements Rule {
     List<Value> inputs = new ArrayList<>(node.inputs());
     boolean[] transposed = {product.transposeA(), product.transposeB()};
     for (int side = 0; side < 2; side++) {
-      Optional<Node> swap = sweep.source(node.input(side), Transpose.class, node).filter(AbsorbOperands::swapsLastAxes);
+      Optional<Node> swap =
+          sweep
+              .source(node.input(side), Transpose.class, node)
+              .filter(AbsorbOperands::swapsLastAxes);
       if (swap.isPresent()) {
         inputs.set(side, swap.get().input(0));
         transposed[side] = !transposed[side];
       }
     }
-    return inputs.equals(node.inputs()) ? Optional.empty() : Rule.becomes(node.withPrimitive(new MatMul(transposed[0], transposed[1], product.epilogue()), inputs));
+    return inputs.equals(node.inputs())
+        ? Optional.empty()
+        : Rule.becomes(
+            node.withPrimitive(
+                new MatMul(transposed[0], transposed[1], product.epilogue()), inputs));
   }
 
   private static boolean swapsLastAxes(Node transpose) {
     List<Integer> order = ((Transpose) transpose.primitive()).order();
     int last = order.size() - 1;
-    return order.get(last) == last - 1 && IntStream.range(0, last - 1).allMatch(axis -> order.get(axis) == axis);
+    return order.get(last) == last - 1
+        && IntStream.range(0, last - 1).allMatch(axis -> order.get(axis) == axis);
   }
 
   private static Optional<Change> absorbPad(Node node, Conv conv, Node padding, Sweep sweep) {
     Pad pad = (Pad) padding.primitive();
     Value x = padding.input(0);
-    boolean zeros = sweep.uniform(padding.input(1)).filter(value -> value.getDouble(0) == 0).isPresent();
-    if (!zeros || pad.steps().stream().anyMatch(step -> step != 1) || !x.shape().range(0, 2).equals(pad.shape().range(0, 2))) {
+    boolean zeros =
+        sweep.uniform(padding.input(1)).filter(value -> value.getDouble(0) == 0).isPresent();
+    if (!zeros
+        || pad.steps().stream().anyMatch(step -> step != 1)
+        || !x.shape().range(0, 2).equals(pad.shape().range(0, 2))) {
       return Optional.empty();
     }
     List<Window.Axis> axes = new ArrayList<>();
@@ -57,10 +70,17 @@ final class AbsorbOperands implements Rule {
       Window.Axis axis = conv.window().axis(i);
       int before = pad.starts().get(2 + i);
       int after = pad.shape().size(2 + i) - x.size(2 + i) - before;
-      axes.add(new Window.Axis(axis.kernel(), axis.stride(), axis.dilation(), axis.padBefore() + before, axis.padAfter() + after));
+      axes.add(
+          new Window.Axis(
+              axis.kernel(),
+              axis.stride(),
+              axis.dilation(),
+              axis.padBefore() + before,
+              axis.padAfter() + after));
     }
     List<Value> inputs = new ArrayList<>(node.inputs());
     inputs.set(0, x);
-    return Rule.becomes(node.withPrimitive(new Conv(new Window(axes), conv.groups(), conv.epilogue()), inputs));
+    return Rule.becomes(
+        node.withPrimitive(new Conv(new Window(axes), conv.groups(), conv.epilogue()), inputs));
   }
 }

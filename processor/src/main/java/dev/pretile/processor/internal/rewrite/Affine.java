@@ -1,14 +1,15 @@
 package dev.pretile.processor.internal.rewrite;
 
 import static java.util.Objects.requireNonNull;
+
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.Formula;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.pretile.processor.internal.ir.Value;
+import org.jspecify.annotations.Nullable;
 
 /** {@code scale * x + shift}, for some x. A missing scale is one, and a missing shift is zero. */
 record Affine(@Nullable Expr scale, @Nullable Expr shift) {
@@ -24,7 +25,10 @@ record Affine(@Nullable Expr scale, @Nullable Expr shift) {
         forms.put(step, Optional.of(new Affine(null, null)));
       } else if (dependent.size() == 1 && step.operands().size() == 2) {
         boolean first = forms.containsKey(step.operand(0));
-        forms.put(step, requireNonNull(forms.get(dependent.get(0))).flatMap(form -> form.then(step.fn(), step.operand(first ? 1 : 0), first)));
+        forms.put(
+            step,
+            requireNonNull(forms.get(dependent.get(0)))
+                .flatMap(form -> form.then(step.fn(), step.operand(first ? 1 : 0), first)));
       } else if (!dependent.isEmpty()) {
         forms.put(step, Optional.empty());
       }
@@ -34,10 +38,14 @@ record Affine(@Nullable Expr scale, @Nullable Expr shift) {
 
   private Optional<Affine> then(Fn fn, Expr other, boolean thisFirst) {
     if (fn == Fn.ADD || (fn == Fn.SUB && thisFirst)) {
-      return Optional.of(new Affine(scale, (shift == null ? other.number(0) : shift).apply(fn, other)));
+      return Optional.of(
+          new Affine(scale, (shift == null ? other.number(0) : shift).apply(fn, other)));
     }
     if (fn == Fn.MUL || (fn == Fn.DIV && thisFirst)) {
-      return Optional.of(new Affine((scale == null ? other.number(1) : scale).apply(fn, other), shift == null ? null : shift.apply(fn, other)));
+      return Optional.of(
+          new Affine(
+              (scale == null ? other.number(1) : scale).apply(fn, other),
+              shift == null ? null : shift.apply(fn, other)));
     }
     return Optional.empty();
   }

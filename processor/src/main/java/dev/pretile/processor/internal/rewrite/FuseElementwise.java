@@ -1,20 +1,23 @@
 package dev.pretile.processor.internal.rewrite;
 
-import java.util.ArrayList;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Elementwise;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Linearized;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.pretile.processor.internal.ir.Node;
 import java.util.Optional;
 import java.util.Set;
-import dev.pretile.processor.internal.ir.Value;
 
-/** Joins an elementwise node with those that only it reads, so that their results are never stored. */
+/**
+ * Joins an elementwise node with those that only it reads, so that their results are never stored.
+ */
 final class FuseElementwise implements Rule {
   /** Past these a formula's live values no longer fit the fastest cache. */
   private static final int MOST_INSTRUCTIONS = 48;
+
   private static final int MOST_INPUTS = 8;
 
   @Override
@@ -29,8 +32,11 @@ final class FuseElementwise implements Rule {
     for (Value input : node.inputs()) {
       Node source = sweep.soleSource(input, Elementwise.class, node).orElse(null);
       // A smaller tensor is cheaper to compute once than at every element that it broadcasts to.
-      if (source != null && source.primitive() instanceof Elementwise inner && input.shape().elements() == node.output().shape().elements()
-          && instructions + inner.formula().size() <= MOST_INSTRUCTIONS && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
+      if (source != null
+          && source.primitive() instanceof Elementwise inner
+          && input.shape().elements() == node.output().shape().elements()
+          && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
+          && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
         tensors += source.inputs().size() - 1;
         inputs.add(Terms.of(source));

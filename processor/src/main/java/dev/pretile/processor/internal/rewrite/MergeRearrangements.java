@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.rewrite;
 
-import dev.pretile.processor.internal.primitive.Concat;
-import java.util.List;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Optional;
 import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.primitive.Concat;
 import dev.pretile.processor.internal.primitive.Reshape;
 import dev.pretile.processor.internal.primitive.Slice;
 import dev.pretile.processor.internal.primitive.Tile;
 import dev.pretile.processor.internal.primitive.Transpose;
+import java.util.List;
+import java.util.Optional;
 
 /** Joins neighbouring reshapes or transposes, and drops those that change nothing. */
 final class MergeRearrangements implements Rule {
@@ -26,21 +26,35 @@ final class MergeRearrangements implements Rule {
     if (!(node.primitive() instanceof Transpose second)) {
       return node;
     }
-    return sweep.source(node.input(0), Transpose.class, node).map(first -> {
-      List<Integer> order = ((Transpose) first.primitive()).order();
-      return node.withPrimitive(new Transpose(second.order().stream().map(order::get).toList()), first.inputs());
-    }).orElse(node);
+    return sweep
+        .source(node.input(0), Transpose.class, node)
+        .map(
+            first -> {
+              List<Integer> order = ((Transpose) first.primitive()).order();
+              return node.withPrimitive(
+                  new Transpose(second.order().stream().map(order::get).toList()), first.inputs());
+            })
+        .orElse(node);
   }
 
   private static Node asReshape(Node node) {
     Primitive primitive = node.primitive();
-    boolean keepsOrder = primitive instanceof Tile || (primitive instanceof Concat && node.inputs().size() == 1)
-        || ((primitive instanceof Transpose || primitive instanceof Slice) && primitive.viewStart(node.inputTypes()).isPresent());
+    boolean keepsOrder =
+        primitive instanceof Tile
+            || (primitive instanceof Concat && node.inputs().size() == 1)
+            || ((primitive instanceof Transpose || primitive instanceof Slice)
+                && primitive.viewStart(node.inputTypes()).isPresent());
     return keepsOrder && node.input(0).shape().elements() == node.output().shape().elements()
-        ? node.withPrimitive(new Reshape(node.output().shape()), node.inputs()) : node;
+        ? node.withPrimitive(new Reshape(node.output().shape()), node.inputs())
+        : node;
   }
 
   private static Node mergeReshapes(Node node, Sweep sweep) {
-    return node.primitive() instanceof Reshape ? sweep.source(node.input(0), Reshape.class, node).map(first -> node.withInputs(first.inputs())).orElse(node) : node;
+    return node.primitive() instanceof Reshape
+        ? sweep
+            .source(node.input(0), Reshape.class, node)
+            .map(first -> node.withInputs(first.inputs()))
+            .orElse(node)
+        : node;
   }
 }

@@ -1,17 +1,18 @@
 package dev.pretile.processor.internal.rewrite;
 
 import static java.util.Objects.requireNonNull;
-import java.util.EnumMap;
+
 import dev.pretile.processor.internal.ir.Graph;
+import dev.pretile.processor.internal.ir.Port;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.runtime.internal.program.Mode;
-import dev.pretile.processor.internal.ir.Port;
 import java.util.Set;
-import dev.pretile.runtime.internal.memory.TensorType;
-import dev.pretile.processor.internal.ir.Value;
 
 /** Leaves each mode's programs with the same inputs: those that any of them needs. */
 public final class NeededInputs {
@@ -24,12 +25,15 @@ public final class NeededInputs {
     for (Mode mode : Mode.values()) {
       List<Graph> variants = pruned.stream().filter(graph -> graph.mode() == mode).toList();
       Set<String> names = read(variants);
-      if (variants.stream().map(graph -> types(graph, names)).distinct().count() < variants.size()) {
+      if (variants.stream().map(graph -> types(graph, names)).distinct().count()
+          < variants.size()) {
         names.addAll(givingOnlyTheirShape(pruned));
       }
       needed.put(mode, names);
     }
-    return pruned.stream().map(graph -> graph.withInputs(named(graph, requireNonNull(needed.get(graph.mode()))))).toList();
+    return pruned.stream()
+        .map(graph -> graph.withInputs(named(graph, requireNonNull(needed.get(graph.mode())))))
+        .toList();
   }
 
   /** Inputs whose values nothing reads, but by whose shapes a call must pick its program. */
@@ -40,7 +44,8 @@ public final class NeededInputs {
     for (Graph graph : graphs) {
       for (Port port : graph.inputs()) {
         TensorType type = port.value().type();
-        if (!read.contains(port.name()) && !firstTypes.computeIfAbsent(port.name(), unused -> type).equals(type)) {
+        if (!read.contains(port.name())
+            && !firstTypes.computeIfAbsent(port.name(), unused -> type).equals(type)) {
           varying.add(port.name());
         }
       }
@@ -54,7 +59,9 @@ public final class NeededInputs {
       Set<Value> read = new HashSet<>();
       graph.nodes().forEach(node -> read.addAll(node.inputs()));
       graph.outputs().forEach(port -> read.add(port.value()));
-      graph.inputs().stream().filter(port -> read.contains(port.value())).forEach(port -> names.add(port.name()));
+      graph.inputs().stream()
+          .filter(port -> read.contains(port.value()))
+          .forEach(port -> names.add(port.name()));
     }
     return names;
   }

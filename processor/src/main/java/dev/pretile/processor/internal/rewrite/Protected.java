@@ -2,10 +2,10 @@ package dev.pretile.processor.internal.rewrite;
 
 import dev.pretile.processor.internal.ir.Directives;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashSet;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Set;
 import dev.pretile.processor.internal.ir.Value;
+import java.util.HashSet;
+import java.util.Set;
 
 /** The nodes and values that the user has spoken of, and which so must stay as they are. */
 final class Protected {
@@ -13,16 +13,25 @@ final class Protected {
   private final Set<String> located = new HashSet<>();
 
   Protected(Graph graph) {
-    graph.nodes().forEach(node -> node.directives().after().forEach(after -> awaited.add(after.node())));
+    graph
+        .nodes()
+        .forEach(node -> node.directives().after().forEach(after -> awaited.add(after.node())));
     graph.settings().locations().forEach(rule -> located.add(rule.tensor()));
   }
 
-  /** Whether the node has a place in the schedule, or its result a location, that the user chose. */
+  /**
+   * Whether the node has a place in the schedule, or its result a location, that the user chose.
+   */
   boolean covers(Node node) {
     Directives directives = node.directives();
     boolean prioritised = directives.priority() != 0 && directives.flow() != Directives.Flow.UPDATE;
-    return prioritised || !directives.after().isEmpty() || awaited.contains(node.name()) || covers(node.output());
+    return prioritised
+        || !directives.after().isEmpty()
+        || awaited.contains(node.name())
+        || covers(node.output());
   }
 
-  boolean covers(Value value) { return located.contains(value.name()); }
+  boolean covers(Value value) {
+    return located.contains(value.name());
+  }
 }

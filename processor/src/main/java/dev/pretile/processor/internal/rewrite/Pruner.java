@@ -1,16 +1,16 @@
 package dev.pretile.processor.internal.rewrite;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashSet;
-import java.util.List;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Role;
-import java.util.Set;
 import dev.pretile.processor.internal.ir.Stored;
 import dev.pretile.processor.internal.ir.Value;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Removes what no output or update needs. Weights stay, since users still load and save them. */
 public final class Pruner {
@@ -22,8 +22,15 @@ public final class Pruner {
     graph.updates().forEach(update -> needed.addAll(List.of(update.stored(), update.next())));
     List<Node> nodes = live(graph.nodes(), needed);
     List<Node> derivations = live(graph.derivations(), needed);
-    List<Stored> stored = graph.stored().stream().filter(tensor -> tensor.value().role() != Role.CONSTANT || needed.contains(tensor.value())).toList();
-    return graph.withNodes(withoutDeadOrderings(nodes)).withDerivations(derivations).withStored(stored);
+    List<Stored> stored =
+        graph.stored().stream()
+            .filter(
+                tensor -> tensor.value().role() != Role.CONSTANT || needed.contains(tensor.value()))
+            .toList();
+    return graph
+        .withNodes(withoutDeadOrderings(nodes))
+        .withDerivations(derivations)
+        .withStored(stored);
   }
 
   /** The nodes that compute a needed value, whose own inputs join {@code needed}. */
@@ -45,7 +52,16 @@ public final class Pruner {
       return nodes;
     }
     Set<String> names = nodes.stream().map(Node::name).collect(Collectors.toSet());
-    return nodes.stream().map(node -> node.withDirectives(node.directives().toBuilder()
-        .after(node.directives().after().stream().filter(after -> names.contains(after.node())).toList()).build())).toList();
+    return nodes.stream()
+        .map(
+            node ->
+                node.withDirectives(
+                    node.directives().toBuilder()
+                        .after(
+                            node.directives().after().stream()
+                                .filter(after -> names.contains(after.node()))
+                                .toList())
+                        .build()))
+        .toList();
   }
 }

@@ -1,8 +1,8 @@
 package dev.pretile.processor.internal.rewrite;
 
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Optional;
 import dev.pretile.processor.internal.ir.Value;
+import java.util.Optional;
 
 /** A local rewrite, which looks back from one node at what computes its inputs. */
 interface Rule {
@@ -19,7 +19,11 @@ interface Rule {
   /** Its readers read this value, which has the same type. */
   record Equals(Value value) implements Change {}
 
-  static Optional<Change> becomes(Node node) { return Optional.of(new Becomes(node)); }
+  static Optional<Change> becomes(Node node) {
+    return Optional.of(new Becomes(node));
+  }
 
-  static Optional<Change> equalTo(Value value) { return Optional.of(new Equals(value)); }
+  static Optional<Change> equalTo(Value value) {
+    return Optional.of(new Equals(value));
+  }
 }

@@ -1,13 +1,13 @@
 package dev.pretile.processor.internal.rewrite;
 
 import dev.pretile.processor.internal.ir.Directives;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Value;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
 import java.util.Optional;
-import dev.pretile.processor.internal.ir.Primitive;
-import dev.pretile.processor.internal.ir.Value;
 
 /** Computes once what several nodes compute alike. */
 final class ShareDuplicates implements Rule {
@@ -17,7 +17,11 @@ final class ShareDuplicates implements Rule {
 
   @Override
   public Optional<Change> apply(Node node, Sweep sweep) {
-    Value earlier = seen.putIfAbsent(new Computation(node.primitive(), node.inputs(), node.directives()), node.output());
-    return earlier == null || node.directives().multiConv() != null ? Optional.empty() : Rule.equalTo(earlier);
+    Value earlier =
+        seen.putIfAbsent(
+            new Computation(node.primitive(), node.inputs(), node.directives()), node.output());
+    return earlier == null || node.directives().multiConv() != null
+        ? Optional.empty()
+        : Rule.equalTo(earlier);
   }
 }

@@ -1,23 +1,26 @@
 package dev.pretile.processor.internal.rewrite;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Elementwise;
 import dev.pretile.processor.internal.primitive.Expr;
-import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.processor.internal.primitive.Linearized;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.processor.internal.primitive.Tile;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.ArrayList;
 import java.util.List;
-import dev.pretile.processor.internal.ir.Node;
 import java.util.Objects;
 import java.util.Optional;
-import dev.pretile.processor.internal.primitive.Rules;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.processor.internal.primitive.Tile;
-import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.stream.Collectors;
 
-/** Writes uniform constants into a formula, reads through broadcasts, and turns small powers into products. */
+/**
+ * Writes uniform constants into a formula, reads through broadcasts, and turns small powers into
+ * products.
+ */
 final class SimplifyFormula implements Rule {
 
   @Override
@@ -25,7 +28,8 @@ final class SimplifyFormula implements Rule {
     if (!(node.primitive() instanceof Elementwise elementwise)) {
       return Optional.empty();
     }
-    List<Expr> inputs = node.inputs().stream().map(Expr::of).collect(Collectors.toCollection(ArrayList::new));
+    List<Expr> inputs =
+        node.inputs().stream().map(Expr::of).collect(Collectors.toCollection(ArrayList::new));
     for (int index = 0; index < inputs.size(); index++) {
       Optional<Expr> simpler = simpler(node.input(index), node, sweep);
       if (simpler.isPresent()) {
@@ -40,16 +44,32 @@ final class SimplifyFormula implements Rule {
     if (same != null && same.type().equals(node.output().type())) {
       return Rule.equalTo(same);
     }
-    Linearized linear = Linearized.of(result, inputs.stream().map(Expr::value).filter(Objects::nonNull).toList());
-    return linear.formula().equals(elementwise.formula()) && linear.inputs().equals(node.inputs()) ? Optional.empty()
+    Linearized linear =
+        Linearized.of(result, inputs.stream().map(Expr::value).filter(Objects::nonNull).toList());
+    return linear.formula().equals(elementwise.formula()) && linear.inputs().equals(node.inputs())
+        ? Optional.empty()
         : Rule.becomes(node.withPrimitive(new Elementwise(linear.formula()), linear.inputs()));
   }
 
   private static Optional<Expr> simpler(Value input, Node reader, Sweep sweep) {
     DType type = input.dtype();
-    return sweep.uniform(input).map(data -> Types.isFloating(type) ? Expr.number(type, data.getDouble(0)) : Expr.integer(type, data.getLong(0)))
-        .or(() -> sweep.source(input, Tile.class, reader).map(tile -> tile.input(0))
-            .filter(small -> Rules.broadcast(small.shape(), input.shape()).equals(Optional.of(input.shape()))).map(Expr::of));
+    return sweep
+        .uniform(input)
+        .map(
+            data ->
+                Types.isFloating(type)
+                    ? Expr.number(type, data.getDouble(0))
+                    : Expr.integer(type, data.getLong(0)))
+        .or(
+            () ->
+                sweep
+                    .source(input, Tile.class, reader)
+                    .map(tile -> tile.input(0))
+                    .filter(
+                        small ->
+                            Rules.broadcast(small.shape(), input.shape())
+                                .equals(Optional.of(input.shape())))
+                    .map(Expr::of));
   }
 
   /** Whether the tensors among these still broadcast to the whole shape. */
@@ -59,10 +79,14 @@ final class SimplifyFormula implements Rule {
   }
 
   private static Expr withoutPower(Expr expr) {
-    if (expr.fn() == Fn.CAST && expr.operand(0).fn() == Fn.CONSTANT && Types.isFloating(expr.type())) {
+    if (expr.fn() == Fn.CAST
+        && expr.operand(0).fn() == Fn.CONSTANT
+        && Types.isFloating(expr.type())) {
       return expr.number(Types.round(expr.type(), expr.operand(0).constant()));
     }
-    if (expr.fn() != Fn.POW || expr.operand(1).fn() != Fn.CONSTANT || !Types.isFloating(expr.type())) {
+    if (expr.fn() != Fn.POW
+        || expr.operand(1).fn() != Fn.CONSTANT
+        || !Types.isFloating(expr.type())) {
       return expr;
     }
     Expr base = expr.operand(0).cast(expr.type());

@@ -17,5 +17,5 @@ public record Machine(
     long clockHertz,
     SyncPattern sync) {
   /** The most IPUs of all replicas together. */
-  public static final int MAX_IPUS = 256;
+  public static final int MAX_IPUS = 1024;
 }
