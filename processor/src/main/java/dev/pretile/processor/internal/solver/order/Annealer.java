@@ -51,6 +51,11 @@ final class Annealer {
         if (propose(effort)) {
           settlePeak(scale, squarings, temperature * (1 << squarings));
         }
+        if (stepsAtPeak == 0) {
+          best = Scored.of(piece, arrangement.order());
+          countStepsAtPeak();
+          effort.spend(piece.size());
+        }
       }
     }
     return best;
@@ -74,10 +79,6 @@ final class Annealer {
     }
     arrangement.accept();
     stepsAtPeak = atPeak;
-    if (atPeak == 0) {
-      best = Scored.of(piece, arrangement.order());
-      countStepsAtPeak();
-    }
   }
 
   /** Takes only moves that lower the sum and keep every step within the cap. */

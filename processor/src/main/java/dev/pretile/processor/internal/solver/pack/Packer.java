@@ -13,6 +13,8 @@ public final class Packer {
   /** Beyond this many conflicts, only the sweep runs. */
   private static final long MAX_CONFLICTS = 4_000_000;
 
+  private static final long PROMOTION_WORK = 4_000_000;
+  private static final long MAX_PROMOTION_ROUNDS = 50;
   private static final long TIGHTENING_WORK_PER_BLOCK = 10_000;
   private static final long MAX_TIGHTENING_WORK = 20_000_000;
   private static final long FITTING_WORK = 600_000_000;
@@ -75,11 +77,20 @@ public final class Packer {
         offer(FirstFit.pack(timeline, conflicts, order));
       }
     }
+    if (size > goodEnough()) {
+      long rounds = Math.min(MAX_PROMOTION_ROUNDS, PROMOTION_WORK / Conflicts.cost(timeline));
+      offer(Promotion.pack(timeline, conflicts, goodEnough(), rounds));
+    }
     if (couldYetFit()) {
       search(conflicts, capacity, FITTING_WORK);
     }
     long work = Math.min(MAX_TIGHTENING_WORK, TIGHTENING_WORK_PER_BLOCK * timeline.blocks());
     tighten(conflicts, couldYetFit() ? FITTING_WORK / 16 : work);
+  }
+
+  private long goodEnough() {
+    long close = peak + peak / 100;
+    return peak <= capacity ? Math.min(close, capacity) : close;
   }
 
   private boolean couldYetFit() {

@@ -15,6 +15,9 @@ final class SkylineSearch {
   /** The dead ends that the shortest attempt may meet. */
   private static final long DEAD_ENDS = 100;
 
+  /** An attempt that has more than this to undo is given up, which bounds the memory used. */
+  private static final int MAX_TRAIL = 1 << 21;
+
   /** How much of a section's record of overflowing carries over to the next attempt. */
   private static final double MEMORY = 0.9;
 
@@ -85,7 +88,7 @@ final class SkylineSearch {
 
   private boolean descend(long allowedDeadEnds, long work) {
     long deadEnds = 0;
-    while (deadEnds < allowedDeadEnds && spent() < work) {
+    while (deadEnds < allowedDeadEnds && spent() < work && skyline.mark() < MAX_TRAIL) {
       if (skyline.overfull() != Skyline.NONE) {
         deadEnds++;
         if (!backjump()) {
