@@ -97,7 +97,8 @@ public final class Compiler {
     Graph ordered = log.checked("schedule", schedule.graph());
     long capacity = (long) first.machine().tiles() * first.machine().tileBytes();
     Allocation allocation = log.step("allocate", () -> Allocator.allocate(ordered, capacity));
-    Planner.Fitted fitted = log.step("plan", () -> planner.fit(ordered, first));
+    Planner.Fitted fitted =
+        log.step("plan", () -> planner.fit(ordered, first, allocation.residences(ordered)));
     fitted.memory().check();
     return new Planned(fitted.plan(), schedule, allocation, fitted.memory());
   }

@@ -2,9 +2,12 @@ package dev.pretile.processor.internal.allocate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.plan.Residence;
 import dev.pretile.processor.internal.schedule.Aliases;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -48,5 +51,21 @@ public final class Allocation {
   /** The on-chip memory of each IPU of a replica, by its number. */
   public List<IpuMemory> ipus() {
     return ipus;
+  }
+
+  /** When each value that has bytes of its own on a chip holds them. */
+  public List<Residence> residences(Graph graph) {
+    List<Residence> all = new ArrayList<>();
+    for (IpuMemory memory : ipus) {
+      memory
+          .residents()
+          .forEach(value -> all.add(new Residence(value, memory.ipu(), 0, graph.nodes().size())));
+      memory
+          .temporaries()
+          .forEach(
+              life ->
+                  all.add(new Residence(life.value(), memory.ipu(), life.first(), life.last())));
+    }
+    return all;
   }
 }

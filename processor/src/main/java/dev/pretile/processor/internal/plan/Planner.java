@@ -43,12 +43,12 @@ public final class Planner {
    * then live are planned again, with what room is left. {@link TileMemory#check} tells whether
    * that was enough.
    */
-  public Fitted fit(Graph scheduled, Plan plan) {
+  public Fitted fit(Graph scheduled, Plan plan, List<Residence> residences) {
     Shares shares = new Shares(scheduled.settings().device());
-    Fitted fitted = new Fitted(plan, new TileMemory(scheduled, plan));
+    Fitted fitted = new Fitted(plan, new TileMemory(scheduled, plan, residences));
     for (int round = 0; round < TIGHTENING_ROUNDS && tighten(scheduled, fitted, shares); round++) {
       Plan tighter = plan(scheduled, shares, fitted.plan().cacheUse());
-      fitted = new Fitted(tighter, new TileMemory(scheduled, tighter));
+      fitted = new Fitted(tighter, new TileMemory(scheduled, tighter, residences));
     }
     return fitted;
   }

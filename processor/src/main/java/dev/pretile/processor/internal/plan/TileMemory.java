@@ -5,9 +5,7 @@ import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.ir.Uses;
 import dev.pretile.processor.internal.ir.Value;
-import dev.pretile.processor.internal.plan.Lifetimes.Span;
 import dev.pretile.runtime.internal.memory.Types;
 import dev.pretile.runtime.internal.tiling.TileLedger;
 import java.util.ArrayList;
@@ -32,17 +30,17 @@ public final class TileMemory {
 
   private final Graph graph;
   private final Plan plan;
-  private final Uses uses;
-  private final List<Span> spans;
+
+  private final List<Residence> residences;
   private final List<TileLedger> ledgers = new ArrayList<>();
   private final int[] peakSteps;
   private final List<Overflow> overflows = new ArrayList<>();
 
-  TileMemory(Graph graph, Plan plan) {
+  TileMemory(Graph graph, Plan plan, List<Residence> residences) {
     this.graph = graph;
     this.plan = plan;
-    this.uses = new Uses(graph);
-    this.spans = Lifetimes.of(graph, plan);
+
+    this.residences = residences;
     this.peakSteps = new int[plan.machine().ipus()];
     for (int ipu = 0; ipu < peakSteps.length; ipu++) {
       ledgers.add(new TileLedger(plan.hardware().computeTiles().tiles()));
@@ -82,8 +80,10 @@ public final class TileMemory {
   }
 
   private void count() {
-    Map<Integer, List<Span>> starting = spans.stream().collect(Collectors.groupingBy(Span::first));
-    Map<Integer, List<Span>> ending = spans.stream().collect(Collectors.groupingBy(Span::last));
+    Map<Integer, List<Residence>> starting =
+        residences.stream().collect(Collectors.groupingBy(Residence::first));
+    Map<Integer, List<Residence>> ending =
+        residences.stream().collect(Collectors.groupingBy(Residence::last));
     Map<String, Group> together = new HashMap<>();
     plan.groups().stream()
         .filter(Group::isParallel)
@@ -96,9 +96,9 @@ public final class TileMemory {
         starting
             .getOrDefault(step, List.of())
             .forEach(
-                span ->
-                    ledger(span)
-                        .hold(plan.mapping(span.value()), Types.bytes(span.value().dtype())));
+                stay ->
+                    ledger(stay)
+                        .hold(plan.mapping(stay.value()), Types.bytes(stay.value().dtype())));
       }
       for (int step = first; step < end; step++) {
         borrow(step);
@@ -110,9 +110,9 @@ public final class TileMemory {
         ending
             .getOrDefault(step, List.of())
             .forEach(
-                span ->
-                    ledger(span)
-                        .release(plan.mapping(span.value()), Types.bytes(span.value().dtype())));
+                stay ->
+                    ledger(stay)
+                        .release(plan.mapping(stay.value()), Types.bytes(stay.value().dtype())));
       }
       first = end;
     }
@@ -140,18 +140,16 @@ public final class TileMemory {
     }
   }
 
-  private TileLedger ledger(Span span) {
-    return ledgers.get(uses.ipu(span.value()));
+  private TileLedger ledger(Residence stay) {
+    return ledgers.get(stay.ipu());
   }
 
   private Finding tooFull(int ipu) {
     int step = peakSteps[ipu];
     String largest =
-        spans.stream()
-            .filter(
-                span ->
-                    span.first() <= step && step <= span.last() && uses.ipu(span.value()) == ipu)
-            .map(Span::value)
+        residences.stream()
+            .filter(stay -> stay.first() <= step && step <= stay.last() && stay.ipu() == ipu)
+            .map(Residence::value)
             .sorted(Comparator.comparingLong(Value::bytes).reversed())
             .limit(TENSORS_NAMED)
             .map(value -> "'" + value.name() + "' (" + value.bytes() + " bytes)")
