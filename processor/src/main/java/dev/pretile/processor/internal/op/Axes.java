@@ -4,9 +4,11 @@ import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Cumulate;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
@@ -16,6 +18,9 @@ import java.util.stream.LongStream;
 
 /** Lists of axes, and tensors lined up with one axis of another. */
 final class Axes {
+  /** Longer runs of positions are computed, so that one number in a file cannot fill the heap. */
+  private static final int LONGEST_LISTED = 1 << 16;
+
   private Axes() {}
 
   /** The axes counted from the front, in the order given; none may come twice. */
@@ -58,13 +63,14 @@ final class Axes {
    * it.
    */
   static Expr positions(Emitter g, Shape shape, int axis) {
-    return along(g, LongStream.range(0, shape.size(axis)).toArray(), axis, shape.rank());
-  }
-
-  /** A constant INT64 vector that lies along one axis of a tensor of this rank. */
-  static Expr along(Emitter g, long[] values, int axis, int rank) {
-    Shape shape = Shape.of(values.length).append(filled(rank - axis - 1, 1));
-    return Expr.of(g.constant(shape, Buffer.ofLongs(DType.INT64, values)));
+    int count = shape.size(axis);
+    Shape line = Shape.of(count).append(filled(shape.rank() - axis - 1, 1));
+    if (count > LONGEST_LISTED) {
+      return Expr.of(
+          g.emit(new Cumulate(Combine.SUM, 0, true, false), g.filled(DType.INT64, line, 1)));
+    }
+    return Expr.of(
+        g.constant(line, Buffer.ofLongs(DType.INT64, LongStream.range(0, count).toArray())));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.pretile.processor.internal.op;
 
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.BitCast;
 import java.util.List;
 
 /** Conversions between element types. Their other attributes concern only the 8-bit floats. */
@@ -15,12 +16,15 @@ final class Casts {
           Op.define("CastLike", 24)
               .inputs(2)
               .attributes("saturate", "round_mode")
-              .as(Casts::castLike));
+              .as(Casts::castLike),
+          Op.define("BitCast", 26)
+              .attributes("to")
+              .as(call -> call.g().emit(new BitCast(call.type("to")), call.input(0))));
 
   private Casts() {}
 
   private static Value cast(OpCall call) {
-    return call.g().cast(call.input(0), TypeCodes.type(call.integer("to")));
+    return call.g().cast(call.input(0), call.type("to"));
   }
 
   private static Value castLike(OpCall call) {

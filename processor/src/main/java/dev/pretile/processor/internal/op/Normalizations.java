@@ -22,6 +22,7 @@ final class Normalizations {
   /** What ONNX's definition of MeanVarianceNormalization adds to the deviation. */
   private static final double DEVIATION_FLOOR = 1e-9;
 
+  // ONNX has LayerNormalization since opset 17, but optimised exports carry it at any.
   static final List<Op> OPS =
       List.of(
           Op.define("LayerNormalization", 1)
@@ -69,7 +70,7 @@ final class Normalizations {
     int[] axes = Axes.between(call.axis("axis", -1, x.rank()), x.rank());
     Value mean = g.reduce(Combine.MEAN, x, true, axes);
     Expr variance = meanSquare(g, Expr.of(x).sub(Expr.of(mean)), axes);
-    DType stash = TypeCodes.type(call.integer("stash_type", TypeCodes.code(DType.FLOAT32)));
+    DType stash = call.type("stash_type", DType.FLOAT32);
     Expr inverse = variance.number(1).div(variance.add(epsilon(call)).apply(Fn.SQRT));
     return List.of(y, g.cast(mean, stash), g.map(inverse.cast(stash)));
   }

@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.op;
 
+import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Evaluator;
@@ -163,6 +164,15 @@ public record OpCall(
   /** An axis of a tensor of this rank, counted from the front. */
   public int axis(String name, long otherwise, int rank) {
     return Rules.axis(integer(name, otherwise), rank);
+  }
+
+  /** An element type, given by its ONNX number. */
+  public DType type(String name) {
+    return ElementTypes.toDType(integer(name), "The attribute '" + name + "'");
+  }
+
+  public DType type(String name, DType otherwise) {
+    return has(name) ? type(name) : otherwise;
   }
 
   public double[] floats(String name) {

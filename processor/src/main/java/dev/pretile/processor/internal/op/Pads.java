@@ -123,11 +123,8 @@ final class Pads {
               + "'.",
           "Use the mode 'constant'.");
     }
-    Value positions =
-        g.map(
-            g.range(change.size()),
-            at -> source(at.sub(change.offset()), change.kept(), mode).add(change.start()));
-    return g.gather(x, positions, axis);
+    Expr positions = Axes.positions(g, Shape.of(change.size()), 0).sub(change.offset());
+    return g.gather(x, g.map(source(positions, change.kept(), mode).add(change.start())), axis);
   }
 
   /** The position inside an axis of this size that supplies one which may lie outside. */

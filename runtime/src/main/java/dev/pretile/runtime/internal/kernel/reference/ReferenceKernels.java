@@ -12,6 +12,8 @@ public final class ReferenceKernels {
     return switch (call.kernel()) {
       case "accumulate" -> new AccumulateKernel();
       case "attention" -> new AttentionKernel(call);
+      case "bitCast" -> new BitCastKernel();
+      case "bounds" -> new BoundsKernel(call);
       case "concat" -> new ConcatKernel(call);
       case "conv" -> new ConvKernel(call, false);
       case "convTranspose" -> new ConvKernel(call, true);

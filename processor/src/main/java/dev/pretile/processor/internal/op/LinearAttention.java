@@ -1,0 +1,115 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Attention through a matrix of state for each head, unrolled over the tokens. */
+final class LinearAttention {
+  static final List<Op> OPS =
+      List.of(
+          Op.define("LinearAttention", 27)
+              .inputs(3, 6)
+              .attributes("chunk_size", "kv_num_heads", "q_num_heads", "scale", "update_rule")
+              .asMany(call -> new LinearAttention(call).expand()));
+
+  private static final int PAST_STATE = 3;
+  private static final int DECAY = 4;
+  private static final int RATE = 5;
+
+  private final OpCall call;
+  private final Emitter g;
+  private final DType wide;
+
+  // Each is [batch, tokens, heads, size], where the last two may be one for decay and rate.
+  private final Value query;
+  private final Value key;
+  private final Value value;
+  private final @Nullable Value decay;
+  private final @Nullable Value rate;
+
+  private LinearAttention(OpCall call) {
+    this.call = call;
+    this.g = call.g();
+    this.wide = Precision.wide(call.input(0).dtype());
+    int keyHeads = call.positive("kv_num_heads");
+    Heads.requireGroups(call.positive("q_num_heads"), keyHeads);
+    String rule = call.choice("update_rule", "gated_delta", "linear", "gated", "delta");
+    query = byHead(0, call.positive("q_num_heads"));
+    key = byHead(1, keyHeads);
+    value = byHead(2, keyHeads);
+    Rules.hasShape(key, query.shape().with(2, keyHeads));
+    Rules.hasShape(value, key.shape().with(3, value.size(3)));
+    decay = rule.contains("gated") ? gate(DECAY, key.shape()) : null;
+    rate = rule.contains("delta") ? gate(RATE, key.shape().with(3, 1)) : null;
+  }
+
+  private Value byHead(int index, int heads) {
+    return Heads.unpacked(g, g.cast(call.input(index, TypeSet.FLOATING), wide), heads);
+  }
+
+  private Value gate(int index, Shape fullest) {
+    Value given = call.input(index);
+    Value gate = byHead(index, given.rank() == 3 && given.size(2) == 1 ? 1 : fullest.size(2));
+    Rules.hasShape(gate, fullest.range(0, 2).append(gate.shape().range(2, 4)));
+    Rules.broadcastsTo(gate, fullest);
+    return gate;
+  }
+
+  private List<Value> expand() {
+    int batch = query.size(0);
+    int keyHeads = key.size(2);
+    Shape stateShape = Shape.of(batch, keyHeads, key.size(3), value.size(3));
+    Value past =
+        call.hasInput(PAST_STATE)
+            ? call.input(PAST_STATE, TypeSet.FLOATING)
+            : g.filled(call.input(0).dtype(), stateShape, 0);
+    Rules.hasShape(past, stateShape);
+    Shape oneToken = Rules.shape(batch, 1, (long) query.size(2) * value.size(3));
+    Value state = g.cast(past, wide);
+    List<Value> outputs = new ArrayList<>();
+    for (int token = 0; token < query.size(1); token++) {
+      state = advance(state, token);
+      Value queries =
+          g.reshape(
+              g.slice(query, 1, token, 1),
+              batch,
+              keyHeads,
+              query.size(2) / keyHeads,
+              query.size(3));
+      outputs.add(g.reshape(g.matMul(queries, state), oneToken));
+    }
+    Value all = outputs.isEmpty() ? g.filled(wide, oneToken.with(1, 0), 0) : g.concat(1, outputs);
+    double scale = call.real("scale", 0) == 0 ? 1 / Math.sqrt(key.size(3)) : call.real("scale");
+    return List.of(
+        g.map(Expr.of(all).mul(scale).cast(call.input(0).dtype())), g.cast(state, past.dtype()));
+  }
+
+  private Value advance(Value state, int token) {
+    Value faded =
+        decay == null
+            ? state
+            : g.map(Expr.of(state).mul(Expr.of(column(decay, token)).apply(Fn.EXP)));
+    Value keyColumn = column(key, token);
+    Expr written =
+        Expr.of(
+            g.reshape(g.slice(value, 1, token, 1), value.size(0), value.size(2), 1, value.size(3)));
+    if (rate != null) {
+      Value recalled = g.matMul(keyColumn, true, faded, false);
+      written = written.sub(Expr.of(recalled)).mul(Expr.of(column(rate, token)));
+    }
+    return g.map(Expr.of(faded).add(Expr.of(keyColumn).mul(written)));
+  }
+
+  /** One token, as [batch, heads, size, 1]. */
+  private Value column(Value x, int token) {
+    return g.reshape(g.slice(x, 1, token, 1), x.size(0), x.size(2), x.size(3), 1);
+  }
+}

@@ -1,0 +1,115 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.Types;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+
+/** Ops whose results follow from the position of each element. */
+final class Patterns {
+  static final List<Op> OPS =
+      List.of(
+          Op.define("Trilu", 14).inputs(1, 2).attributes("upper").as(Patterns::triangle),
+          Op.define("EyeLike", 9).attributes("dtype", "k").as(Patterns::eye),
+          Op.define("OneHot", 9).inputs(3).attributes("axis").as(call -> oneHot(call, false)),
+          Op.define("OneHot", 11).inputs(3).attributes("axis").as(call -> oneHot(call, true)),
+          Op.define("Range", 11).inputs(3).as(Patterns::range),
+          Op.define("Range", 27).inputs(3).attributes("stash_type").as(Patterns::range));
+
+  private Patterns() {}
+
+  /** How far above the main diagonal of its matrix each element lies. */
+  private static Expr diagonals(Emitter g, Value x) {
+    Shape matrix = x.shape().range(x.rank() - 2, x.rank());
+    return Axes.positions(g, matrix, 1).sub(Axes.positions(g, matrix, 0));
+  }
+
+  private static Value triangle(OpCall call) {
+    Emitter g = call.g();
+    Value x = call.input(0);
+    Rules.minRank(x, 2);
+    Expr k =
+        call.hasInput(1)
+            ? Expr.of(TypeSet.INTEGER.require(call.scalar(1, "diagonal k"))).cast(DType.INT64)
+            : Expr.integer(DType.INT64, 0);
+    // A node of its own keeps integers out of the one that is as large as x.
+    Value dropped =
+        g.map(call.flag("upper", true) ? diagonals(g, x).less(k) : diagonals(g, x).greater(k));
+    return g.map(Expr.of(dropped).choose(Expr.number(x.dtype(), 0), Expr.of(x)));
+  }
+
+  private static Value eye(OpCall call) {
+    Value x = call.input(0);
+    Axes.requireRank(x, 2, "[rows, columns]");
+    DType type = call.type("dtype", x.dtype());
+    return call.g()
+        .map(
+            diagonals(call.g(), x)
+                .equal(Expr.integer(DType.INT64, call.integer("k", 0)))
+                .cast(type));
+  }
+
+  /** An index out of range leaves its whole row off, as ONNX defines. */
+  private static Value oneHot(OpCall call, boolean fromEnd) {
+    Emitter g = call.g();
+    Value indices = call.input(0, TypeSet.NUMERIC);
+    int depth = Rules.size((long) call.oneNumber(1, "depth"));
+    Rules.hasShape(call.input(2), Shape.of(2));
+    int axis = call.axis("axis", -1, indices.rank() + 1);
+    Value spread = g.unsqueeze(indices, axis);
+    Expr index = Expr.of(spread).cast(DType.INT64);
+    if (fromEnd) {
+      index = index.less(0).choose(index.add(depth), index);
+    }
+    Expr on = index.equal(Axes.positions(g, spread.shape().with(axis, depth), axis));
+    return g.map(
+        on.choose(
+            Expr.of(g.slice(call.input(2), 0, 1, 1)), Expr.of(g.slice(call.input(2), 0, 0, 1))));
+  }
+
+  private static Value range(OpCall call) {
+    DType type = Rules.sameType(call.allInputs());
+    TypeSet.NUMERIC.require(call.input(0));
+    if (call.oneNumber(2, "step of the range") == 0) {
+      throw new Rejection(
+          Code.BAD_CONSTANT,
+          "The step " + call.input(2) + " of a range is 0.",
+          "Use another step.");
+    }
+    boolean floating = Types.isFloating(type);
+    Shape shape = Rules.shape(Math.max(0, floating ? realCount(call, type) : integerCount(call)));
+    DType working = floating ? DType.FLOAT64 : DType.INT64;
+    Expr start = Expr.of(call.scalar(0, "start")).cast(working);
+    Expr step = Expr.of(call.scalar(2, "step")).cast(working);
+    return call.g()
+        .map(Axes.positions(call.g(), shape, 0).cast(working).mul(step).add(start).cast(type));
+  }
+
+  private static long realCount(OpCall call, DType type) {
+    DType wide = Precision.wide(type);
+    double distance =
+        Types.round(
+            wide,
+            call.oneNumber(1, "limit of the range") - call.oneNumber(0, "start of the range"));
+    return (long) Math.ceil(Types.round(wide, distance / call.oneNumber(2, "step of the range")));
+  }
+
+  /** In exact arithmetic, since the distance between two longs may not fit one. */
+  private static long integerCount(OpCall call) {
+    BigDecimal distance =
+        BigDecimal.valueOf(call.oneLong(1, "limit of the range"))
+            .subtract(BigDecimal.valueOf(call.oneLong(0, "start of the range")));
+    return (long)
+        distance
+            .divide(BigDecimal.valueOf(call.oneLong(2, "step of the range")), RoundingMode.CEILING)
+            .doubleValue();
+  }
+}
