@@ -20,7 +20,7 @@ import java.util.List;
  * @param keyHeads the heads of keys and values; consecutive query heads share one
  */
 public record Attention(int heads, int keyHeads, double scale, boolean causal)
-    implements Primitive {
+    implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -86,4 +86,10 @@ public record Attention(int heads, int keyHeads, double scale, boolean causal)
     work.add(new Work.Product(groups, q.size(1), keys, outputs.get(0).shape().size(2) / heads));
     return work;
   }
+
+  @Override
+  public void backward(Backward b) {
+new AttentionGradient(this, b).backward();
+  }
+
 }

@@ -9,7 +9,7 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 
 /** The inputs, one after another along an axis. */
-public record Concat(int axis) implements Rearrangement {
+public record Concat(int axis) implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -33,4 +33,16 @@ public record Concat(int axis) implements Rearrangement {
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
     return new KernelCall("concat", Params.NONE.with("axis", axis), inputs, outputs);
   }
+
+  @Override
+  public void backward(Backward b) {
+int end = 0;
+for (int part = 0; part < b.inputs().size(); part++) {
+  int start = end;
+  int size = b.input(part).size(axis);
+  b.give(part, () -> b.g().slice(b.dy(), axis, start, size));
+  end += size;
+}
+  }
+
 }

@@ -3,7 +3,7 @@ package dev.pretile.processor.internal.primitive;
 import dev.pretile.processor.internal.ir.Primitive;
 
 /** A sum of products that can finish its results with an {@link Epilogue}. */
-public sealed interface Contraction extends Primitive permits MatMul, Conv {
+public sealed interface Contraction extends Differentiable permits MatMul, Conv {
 
   Epilogue epilogue();
 

@@ -10,7 +10,7 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 
 /** A formula at every element of its broadcast inputs. */
-public record Elementwise(Formula formula) implements Primitive {
+public record Elementwise(Formula formula) implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -36,4 +36,10 @@ public record Elementwise(Formula formula) implements Primitive {
   public Expr over(List<Value> inputs) {
     return Expr.applying(formula, inputs.stream().map(Expr::of).toList());
   }
+
+  @Override
+  public void backward(Backward b) {
+FormulaGradient.backward(formula, b);
+  }
+
 }

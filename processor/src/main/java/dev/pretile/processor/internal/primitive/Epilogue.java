@@ -37,6 +37,14 @@ public record Epilogue(boolean bias, @Nullable Formula formula) {
     return List.of(new TensorType(type, result));
   }
 
+  /** Gives the bias its gradient. Formulas join products only after differentiation. */
+  void backward(Backward b, int channelAxis) {
+    if (formula != null) {
+      throw new IllegalStateException("An epilogue's formula cannot be differentiated");
+    }
+    b.giveBias(2, channelAxis);
+  }
+
   Params addTo(Params params) {
     Params withBias = params.with("bias", bias);
     return formula == null ? withBias : formula.addTo(withBias);

@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.primitive;
 
+import dev.pretile.runtime.internal.kernel.Combine;
+
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
@@ -11,7 +13,7 @@ import java.util.List;
  * ONNX's Gather: whole slices of the data, picked along an axis. Negative indices count from the
  * end.
  */
-public record Gather(int axis) implements Rearrangement {
+public record Gather(int axis) implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -27,4 +29,10 @@ public record Gather(int axis) implements Rearrangement {
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
     return new KernelCall("gather", Params.NONE.with("axis", axis), inputs, outputs);
   }
+
+  @Override
+  public void backward(Backward b) {
+b.give(0, () -> b.g().emit(new Scatter(axis, Combine.SUM), b.zerosLike(b.input(0)), b.input(1), b.dy()));
+  }
+
 }

@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.primitive;
 
+import dev.pretile.runtime.internal.kernel.Combine;
+
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
@@ -9,8 +11,16 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** ONNX's GatherElements: single elements, each with its own index along an axis. */
-public record GatherElements(int axis) implements Rearrangement {
+/**
+ * ONNX's GatherElements: single elements, each with its own index along an axis.
+ *
+ * @param labels whether the indices are class labels, which do not count from the end if negative
+ */
+public record GatherElements(int axis, boolean labels) implements Rearrangement, Differentiable {
+  public GatherElements(int axis) {
+    this(axis, false);
+  }
+
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -30,6 +40,12 @@ public record GatherElements(int axis) implements Rearrangement {
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
-    return new KernelCall("gatherElements", Params.NONE.with("axis", axis), inputs, outputs);
+    return new KernelCall("gatherElements", Params.NONE.with("axis", axis).with("labels", labels), inputs, outputs);
   }
+
+  @Override
+  public void backward(Backward b) {
+b.give(0, () -> b.g().emit(new ScatterElements(axis, Combine.SUM), b.zerosLike(b.input(0)), b.input(1), b.dy()));
+  }
+
 }

@@ -1,5 +1,8 @@
 package dev.pretile.processor.internal.primitive;
 
+import dev.pretile.runtime.internal.kernel.Combine;
+import java.util.stream.IntStream;
+
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
@@ -15,7 +18,7 @@ import java.util.List;
  * square alone. A second input scales the result and a third shifts it; both have those axes'
  * shape.
  */
-public record Normalize(int axis, double epsilon, boolean center) implements Primitive {
+public record Normalize(int axis, double epsilon, boolean center) implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -47,4 +50,31 @@ public record Normalize(int axis, double epsilon, boolean center) implements Pri
             List.of(Fn.SUB, Fn.MUL, Fn.MUL, Fn.ADD).subList(center ? 0 : 1, 1 + inputs.size()));
     return center ? List.of(row, row, scale) : List.of(row, scale);
   }
+
+  @Override
+  public void backward(Backward b) {
+Emitter g = b.g();
+b.give(2, b::dy);
+if (!b.wants(0) && !b.wants(1)) {
+  return;
+}
+Expr x = Precision.wide(b.input(0));
+Expr centered = center ? x.sub(mean(g, x)) : x;
+Expr inverse = Expr.of(g.map(x.number(1).div(mean(g, centered.square()).add(epsilon).apply(Fn.SQRT))));
+Expr normal = centered.mul(inverse);
+Expr dy = Precision.wide(b.dy());
+b.give(1, () -> g.map(dy.mul(normal)));
+b.give(0, () -> {
+  Expr dNormal = b.inputs().size() > 1 ? dy.mul(Precision.wide(b.input(1))) : dy;
+  Expr across = dNormal.sub(normal.mul(mean(g, dNormal.mul(normal))));
+  return g.map((center ? across.sub(mean(g, dNormal)) : across).mul(inverse));
+});
+  }
+
+private Expr mean(Emitter g, Expr expr) {
+  Value given = expr.value();
+  Value x = given != null ? given : g.map(expr);
+  return Expr.of(g.reduce(Combine.MEAN, x, true, IntStream.range(axis, x.rank()).toArray()));
+}
+
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /** The same elements under another shape. */
-public record Reshape(Shape shape) implements Rearrangement {
+public record Reshape(Shape shape) implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -41,4 +41,10 @@ public record Reshape(Shape shape) implements Rearrangement {
   public OptionalInt viewStart(List<TensorType> inputs) {
     return OptionalInt.of(0);
   }
+
+  @Override
+  public void backward(Backward b) {
+b.give(0, () -> b.g().reshape(b.dy(), b.input(0).shape()));
+  }
+
 }

@@ -13,7 +13,7 @@ import java.util.List;
  * The inverse of {@link Gather}: the data, with slices of updates merged in at the indices, in
  * order.
  */
-public record Scatter(int axis, Combine combine) implements Primitive {
+public record Scatter(int axis, Combine combine) implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -35,4 +35,10 @@ public record Scatter(int axis, Combine combine) implements Primitive {
     return List.of(
         new Work.Move(inputs.get(0).shape().elements() + inputs.get(2).shape().elements()));
   }
+
+  @Override
+  public void backward(Backward b) {
+new ScatterGradient(b, new Gather(axis), merge -> new Scatter(axis, merge)).backward(combine);
+  }
+
 }

@@ -10,7 +10,7 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 
 /** ONNX's ScatterElements, the inverse of {@link GatherElements}. */
-public record ScatterElements(int axis, Combine combine) implements Primitive {
+public record ScatterElements(int axis, Combine combine) implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -32,4 +32,10 @@ public record ScatterElements(int axis, Combine combine) implements Primitive {
   public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
     return new Scatter(axis, combine).work(inputs, outputs);
   }
+
+  @Override
+  public void backward(Backward b) {
+new ScatterGradient(b, new GatherElements(axis), merge -> new ScatterElements(axis, merge)).backward(combine);
+  }
+
 }

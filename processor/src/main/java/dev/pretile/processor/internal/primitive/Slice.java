@@ -14,7 +14,7 @@ import java.util.OptionalInt;
  * negative.
  */
 public record Slice(List<Integer> starts, List<Integer> steps, Shape shape)
-    implements Rearrangement {
+    implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -48,4 +48,11 @@ public record Slice(List<Integer> starts, List<Integer> steps, Shape shape)
   public OptionalInt viewStart(List<TensorType> inputs) {
     return Rearrangement.runStart(kernel(inputs, List.of()));
   }
+
+  @Override
+  public void backward(Backward b) {
+Value x = b.input(0);
+b.give(0, () -> b.g().emit(new Pad(starts, steps, x.shape()), b.dy(), b.g().scalar(x.dtype(), 0)));
+  }
+
 }

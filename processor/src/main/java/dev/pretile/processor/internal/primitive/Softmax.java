@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.primitive;
 
+import dev.pretile.runtime.internal.kernel.Combine;
+
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
@@ -11,7 +13,7 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 
 /** The softmax along an axis, or its logarithm. */
-public record Softmax(int axis, boolean log) implements Primitive {
+public record Softmax(int axis, boolean log) implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -30,6 +32,23 @@ public record Softmax(int axis, boolean log) implements Primitive {
     Shape shape = inputs.get(0).shape();
     return work(shape.without(axis).elements(), shape.size(axis));
   }
+
+  @Override
+  public void backward(Backward b) {
+b.give(0, () -> log ? logGradient(b) : gradient(b.g(), b.y(), b.dy(), axis));
+  }
+
+/** The gradient of the input of a softmax whose result is {@code y}. */
+static Value gradient(Emitter g, Value y, Value dy, int axis) {
+  Value expected = g.reduce(Combine.SUM, g.mul(dy, y), true, axis);
+  return g.map(Expr.of(dy).sub(Expr.of(expected)).mul(Expr.of(y)));
+}
+
+private Value logGradient(Backward b) {
+  Value total = b.g().reduce(Combine.SUM, b.dy(), true, axis);
+  return b.g().map(Expr.of(b.dy()).sub(Expr.of(b.y()).apply(Fn.EXP).mul(Expr.of(total))));
+}
+
 
   static List<Work> work(long rows, long length) {
     Work row = new Work.Reduction(rows, length);

@@ -11,7 +11,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /** Output axis {@code i} is input axis {@code order[i]}. */
-public record Transpose(List<Integer> order) implements Rearrangement {
+public record Transpose(List<Integer> order) implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -36,6 +36,12 @@ public record Transpose(List<Integer> order) implements Rearrangement {
   public OptionalInt viewStart(List<TensorType> inputs) {
     return Rearrangement.runStart(kernel(inputs, List.of()));
   }
+
+  @Override
+  public void backward(Backward b) {
+b.give(0, () -> b.g().transpose(b.dy(), IntStream.range(0, order.size()).map(order::indexOf).toArray()));
+  }
+
 
   private int[] permute(int[] byAxis) {
     return order.stream().mapToInt(axis -> byAxis[axis]).toArray();

@@ -1,15 +1,29 @@
 package dev.pretile.runtime.internal.kernel.reference;
 
+import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Context;
 import dev.pretile.runtime.internal.kernel.Kernel;
-import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.kernel.KernelCall;
 
 /** Sums its input over the micro-batches of a call, in an output that outlives each of them. */
 final class AccumulateKernel implements Kernel {
+  private final double decay;
+
+  AccumulateKernel(KernelCall call) {
+    decay = call.params().real("decay");
+  }
+
   @Override
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
-    Combine combine = context.microBatch() == 0 ? Combine.REPLACE : Combine.SUM;
-    Runs.merge(combine, inputs[0], 0, outputs[0], 0, outputs[0].size());
+    Buffer sum = outputs[0];
+    boolean first = context.microBatch() == 0;
+    if (first || decay == 1) {
+      Runs.merge(first ? Combine.REPLACE : Combine.SUM, inputs[0], 0, sum, 0, sum.size());
+    } else {
+      for (int i = 0; i < sum.size(); i++) {
+        sum.setDouble(i, decay * sum.getDouble(i) + inputs[0].getDouble(i));
+      }
+    }
   }
 }

@@ -1,0 +1,60 @@
+package dev.pretile.processor.internal.differentiate;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Finding;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import java.util.Set;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.runtime.internal.memory.Types;
+import dev.pretile.processor.internal.ir.Value;
+
+/**
+ * Finds the ops that keep a weight from training: the loss depends on the weight, but only through
+ * ops with no gradient. A weight that another path reaches trains by that path, as in PyTorch.
+ */
+final class Blockages {
+  private Blockages() {}
+
+  static List<Finding> find(List<Node> nodes, Value loss, List<Stored> weights, Set<Value> withGradient) {
+    Map<Value, Node> blockers = blockers(nodes, loss, withGradient);
+    Map<Origin, Finding> errors = new LinkedHashMap<>();
+    for (Stored weight : weights) {
+      Node blocker = blockers.get(weight.value());
+      if (blocker != null) {
+        errors.putIfAbsent(blocker.origin(), error(blocker, weight));
+      }
+    }
+    return List.copyOf(errors.values());
+  }
+
+  /** For each value that affects the loss but has no gradient, the op that stops it. */
+  private static Map<Value, Node> blockers(List<Node> nodes, Value loss, Set<Value> withGradient) {
+    Map<Value, Node> blockers = new HashMap<>();
+    for (int i = nodes.size() - 1; i >= 0; i--) {
+      Node node = nodes.get(i);
+      for (Value output : node.outputs()) {
+        Node later = blockers.get(output);
+        if (later == null && !output.equals(loss) && !withGradient.contains(output)) {
+          continue;
+        }
+        // No gradient could ever pass a whole number, so the op that made it is the cause.
+        Node blocker = later == null || !Types.isFloating(output.dtype()) ? node : later;
+        node.inputs().stream().filter(input -> !withGradient.contains(input)).forEach(input -> blockers.put(input, blocker));
+      }
+    }
+    return blockers;
+  }
+
+  private static Finding error(Node blocker, Stored weight) {
+    return Finding.error(
+        Code.NO_GRADIENT,
+        blocker.origin(),
+        "'" + blocker.name() + "' (" + blocker.op() + ") has no gradient, and the weight '" + weight.key() + "' reaches the loss by no path that has one.",
+        "Compute the loss without this op, or list the weights before it in @Train(frozen = ...).");
+  }
+}

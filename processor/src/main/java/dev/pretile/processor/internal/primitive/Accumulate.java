@@ -1,0 +1,46 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import java.util.List;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+
+/**
+ * The sum of its input over the micro-batches of a call.
+ *
+ * @param decay what the sum so far is multiplied by before each addition
+ */
+public record Accumulate(double decay) implements Primitive {
+  public static final Accumulate SUM = new Accumulate(1);
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Rules.floating(inputs.get(0));
+    return List.of(inputs.get(0).type());
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("accumulate", Params.NONE.withReal("decay", decay), inputs, outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return List.of(new Work.Pointwise(outputs.get(0).shape().elements(), decay == 1 ? List.of(Fn.ADD) : List.of(Fn.MUL, Fn.ADD)));
+  }
+
+  @Override
+  public boolean isPure() {
+    return false;
+  }
+
+  @Override
+  public Role outputRole() {
+    return Role.ACCUMULATOR;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import java.util.List;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.processor.internal.ir.Primitive;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Work;
+
+/**
+ * FLOAT32 numbers from 0 up to 1, which differ with the replica, the micro-batch and the training
+ * step. Differentiation adds the step as its one input.
+ *
+ * @param stream tells apart the nodes that share a seed
+ */
+public record Uniform(Shape shape, long seed, long stream) implements Primitive {
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    return List.of(new TensorType(DType.FLOAT32, shape));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("uniform", Params.NONE.with("seed", seed, stream), inputs, outputs);
+  }
+
+  @Override
+  public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
+    return List.of(new Work.Pointwise(shape.elements(), List.of(Fn.MUL)));
+  }
+
+  @Override
+  public boolean isPure() {
+    return false;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.pretile.runtime.internal.checkpoint;
+
+/** The names of the tensors that training adds to a model, in programs and in checkpoints. */
+public final class StateKeys {
+  private static final String PREFIX = "pretile.";
+
+  /** An INT64 scalar: how many updates there have been. */
+  public static final String STEP = PREFIX + "step";
+
+  /** A FLOAT64 scalar. */
+  public static final String LEARNING_RATE = PREFIX + "learning_rate";
+
+  private StateKeys() {}
+
+  /** The name of one of a weight's optimizer tensors; slots are named as in PyTorch. */
+  public static String optimizerState(String slot, String weight) {
+    return PREFIX + slot + "." + weight;
+  }
+
+  public static boolean isTrainingState(String name) {
+    return name.startsWith(PREFIX);
+  }
+}
