@@ -30,11 +30,15 @@ public @interface Model {
 
   /**
    * Weights that keep their starting values and are not read from the file, by name or by a pattern
-   * in which {@code *} matches any text.
+   * in which {@code *} matches any text. {@code load} reads them only from a file in which they
+   * fit.
    */
   String[] fresh() default {};
 
-  /** Entries of the file that the model need not use, by name or pattern. */
+  /**
+   * Entries that the model need not use, here or in a file given to {@code load}, by name or
+   * pattern.
+   */
   String[] ignore() default {};
 
   /**

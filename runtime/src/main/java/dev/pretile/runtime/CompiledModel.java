@@ -1,5 +1,6 @@
 package dev.pretile.runtime;
 
+import dev.pretile.runtime.internal.checkpoint.Checkpoint;
 import dev.pretile.runtime.internal.exec.Engine;
 import dev.pretile.runtime.internal.memory.TensorData;
 import dev.pretile.runtime.internal.program.Mode;
@@ -7,6 +8,7 @@ import dev.pretile.runtime.internal.program.StateTensor;
 import dev.pretile.runtime.internal.source.SourceFiles;
 import java.io.InputStream;
 import java.net.URL;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,10 +46,44 @@ public abstract class CompiledModel {
    * Takes one training step, and returns the outputs and the loss as they were before it. Inputs
    * are as for {@link #run}.
    *
+   * @throws ArithmeticException if the loss or an update is not finite; the model is then unchanged
    * @throws IllegalStateException if the model has no {@code @Train}
    */
   public final Map<String, Tensor> train(Map<String, Tensor> inputs) {
     return call(Mode.TRAIN, inputs);
+  }
+
+  /**
+   * Sets the learning rate of the training steps that follow.
+   *
+   * @throws IllegalArgumentException if the rate is negative or not finite
+   * @throws IllegalStateException if the model has no {@code @Train}
+   */
+  public final void setLearningRate(double rate) {
+    Checkpoint.setLearningRate(engine, rate);
+  }
+
+  /**
+   * Writes the weights to a safetensors file, under their original names. A model with
+   * {@code @Train} adds its optimizer's state, step and learning rate. An existing file is replaced
+   * atomically.
+   *
+   * @throws java.io.UncheckedIOException if the file cannot be written; an old one is then intact
+   */
+  public final void save(Path file) {
+    Checkpoint.save(engine, file);
+  }
+
+  /**
+   * Replaces the weights with those of a safetensors file, such as a PyTorch {@code state_dict}.
+   * Training resumes from a file that {@link #save} wrote; a file with no optimizer state resets
+   * that state. If this throws, the model is unchanged.
+   *
+   * @throws IllegalArgumentException if the file's names, shapes or types do not suit the model
+   * @throws java.io.UncheckedIOException if the file is damaged or cannot be read
+   */
+  public final void load(Path file) {
+    Checkpoint.load(engine, file);
   }
 
   /** Returns the current value of a weight, by its original name and in its original layout. */

@@ -3,6 +3,8 @@ package dev.pretile.processor.internal;
 import dev.pretile.processor.internal.allocate.Allocation;
 import dev.pretile.processor.internal.allocate.Allocator;
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.differentiate.Differentiator;
+import dev.pretile.processor.internal.differentiate.Freezing;
 import dev.pretile.processor.internal.elaborate.Elaborated;
 import dev.pretile.processor.internal.elaborate.Elaborator;
 import dev.pretile.processor.internal.files.ModelFiles;
@@ -22,6 +24,7 @@ import dev.pretile.processor.internal.schedule.Scheduler;
 import dev.pretile.processor.internal.spec.ModelSpec;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.BundleChecker;
+import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.time.Simulation;
 import java.util.List;
@@ -61,7 +64,7 @@ public final class Compiler {
 
   private Compilation model(Elaborated model) {
     List<Reported> programs =
-        NeededInputs.keep(model.graphs()).stream()
+        NeededInputs.keep(model.graphs().stream().map(Freezing::freeze).toList()).stream()
             .map(graph -> program(log.checked("read", graph)))
             .toList();
     Bundle bundle =
@@ -85,6 +88,9 @@ public final class Compiler {
 
   private Graph transform(Graph read) {
     Graph graph = log.pass("simplify", read, Rewrites::simplify);
+    if (graph.mode() == Mode.TRAIN) {
+      graph = log.pass("differentiate", graph, Differentiator::differentiate);
+    }
     graph = log.pass("fuse", graph, Rewrites::fuse);
     return graph;
   }

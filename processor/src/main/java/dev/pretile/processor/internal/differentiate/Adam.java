@@ -1,10 +1,10 @@
 package dev.pretile.processor.internal.differentiate;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.processor.internal.primitive.Expr;
-import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.annotations.Optimizer;
 import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.runtime.internal.kernel.Fn;
 
 /** The updates of {@code torch.optim.Adam} and {@code AdamW}, and LAMB, which rescales AdamW's. */
 final class Adam implements UpdateRule {
@@ -37,10 +37,15 @@ final class Adam implements UpdateRule {
   public void update(Parameter parameter, Expr gradient) {
     DType type = parameter.type();
     Expr weight = parameter.weight();
-    Expr direction = direction(parameter, decays(Optimizer.ADAM) ? gradient.add(weight.mul(train.weightDecay())) : gradient);
+    Expr direction =
+        direction(
+            parameter,
+            decays(Optimizer.ADAM) ? gradient.add(weight.mul(train.weightDecay())) : gradient);
     if (train.optimizer() == Optimizer.LAMB) {
       Expr corrected = direction.div(coefficients.as(type, meanCorrection));
-      takeTrustedStep(parameter, decays(Optimizer.LAMB) ? corrected.add(weight.mul(train.weightDecay())) : corrected);
+      takeTrustedStep(
+          parameter,
+          decays(Optimizer.LAMB) ? corrected.add(weight.mul(train.weightDecay())) : corrected);
     } else {
       Expr start = decays(Optimizer.ADAMW) ? weight.mul(coefficients.as(type, shrinkage)) : weight;
       parameter.setWeight(start.sub(direction.mul(coefficients.as(type, stepSize))));
@@ -53,16 +58,28 @@ final class Adam implements UpdateRule {
 
   /** The mean gradient, with its bias not yet corrected, over its root mean square. */
   private Expr direction(Parameter parameter, Expr gradient) {
-    Expr mean = parameter.advance("exp_avg", old -> old.add(gradient.sub(old).mul(1 - train.beta1())));
-    Expr square = parameter.advance("exp_avg_sq", old -> old.mul(train.beta2()).add(gradient.mul(1 - train.beta2()).mul(gradient)));
-    return mean.div(square.apply(Fn.SQRT).div(coefficients.as(parameter.type(), rootCorrection)).add(train.eps()));
+    Expr mean =
+        parameter.advance("exp_avg", old -> old.add(gradient.sub(old).mul(1 - train.beta1())));
+    Expr square =
+        parameter.advance(
+            "exp_avg_sq",
+            old -> old.mul(train.beta2()).add(gradient.mul(1 - train.beta2()).mul(gradient)));
+    return mean.div(
+        square
+            .apply(Fn.SQRT)
+            .div(coefficients.as(parameter.type(), rootCorrection))
+            .add(train.eps()));
   }
 
   private void takeTrustedStep(Parameter parameter, Expr untrusted) {
     Expr direction = parameter.keep("direction", untrusted);
     Expr weightNorm = parameter.norm(parameter.weight()).min(MAX_WEIGHT_NORM);
     Expr directionNorm = parameter.norm(direction);
-    Expr trust = weightNorm.min(directionNorm).greater(0).choose(weightNorm.div(directionNorm), weightNorm.number(1));
+    Expr trust =
+        weightNorm
+            .min(directionNorm)
+            .greater(0)
+            .choose(weightNorm.div(directionNorm), weightNorm.number(1));
     Expr size = parameter.keep("trust", trust.mul(coefficients.as(parameter.type(), rate)));
     parameter.setWeight(parameter.weight().sub(direction.mul(size)));
   }

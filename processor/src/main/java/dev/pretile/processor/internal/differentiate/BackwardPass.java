@@ -1,26 +1,30 @@
 package dev.pretile.processor.internal.differentiate;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import dev.pretile.processor.internal.primitive.Backward;
+
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
+import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Backward;
 import dev.pretile.processor.internal.primitive.Differentiable;
 import dev.pretile.processor.internal.primitive.Emitter;
-import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.ir.Role;
 import java.util.Set;
-import dev.pretile.processor.internal.ir.Stored;
-import dev.pretile.processor.internal.ir.TrainSettings;
-import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
 
-/** Reverse-mode differentiation, of only those nodes that lie between a trainable weight and the loss. */
+/**
+ * Reverse-mode differentiation, of only those nodes that lie between a trainable weight and the
+ * loss.
+ */
 final class BackwardPass {
   private final Emitter g;
   private final List<Node> nodes;
@@ -51,8 +55,12 @@ final class BackwardPass {
           Finding.error(
               Code.NO_GRADIENT,
               train.origin(),
-              "The loss '" + train.loss() + "' is not computed from any trainable weight, so there is nothing to train.",
-              train.frozen().isEmpty() ? "Compute it from a layer or a @Weight." : "Freeze fewer weights."));
+              "The loss '"
+                  + train.loss()
+                  + "' is not computed from any trainable weight, so there is nothing to train.",
+              train.frozen().isEmpty()
+                  ? "Compute it from a layer or a @Weight."
+                  : "Freeze fewer weights."));
     }
     gradients.put(loss, g.filled(loss.dtype(), loss.shape(), train.lossScale()));
     for (int i = nodes.size() - 1; i >= 0; i--) {
@@ -77,18 +85,22 @@ final class BackwardPass {
     if (dy == null) {
       return;
     }
-    g.builder().op(
-        Scopes.backward(node, node.name() + "/gradient"),
-        List.of(),
-        () -> {
-          Backward backward = new Backward(g, node, dy, this::wantsGradient);
-          primitive.backward(backward);
-          backward.given().forEach((input, gradient) -> {
-            gradients.merge(node.input(input), gradient, g::add);
-            firstReaders.put(node.input(input), node);
-          });
-          return List.of();
-        });
+    g.builder()
+        .op(
+            Scopes.backward(node, node.name() + "/gradient"),
+            List.of(),
+            () -> {
+              Backward backward = new Backward(g, node, dy, this::wantsGradient);
+              primitive.backward(backward);
+              backward
+                  .given()
+                  .forEach(
+                      (input, gradient) -> {
+                        gradients.merge(node.input(input), gradient, g::add);
+                        firstReaders.put(node.input(input), node);
+                      });
+              return List.of();
+            });
   }
 
   private boolean wantsGradient(Value value) {

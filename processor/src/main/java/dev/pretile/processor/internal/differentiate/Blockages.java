@@ -2,16 +2,16 @@ package dev.pretile.processor.internal.differentiate;
 
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.memory.Types;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.diagnostic.Origin;
 import java.util.Set;
-import dev.pretile.processor.internal.ir.Stored;
-import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
 
 /**
  * Finds the ops that keep a weight from training: the loss depends on the weight, but only through
@@ -20,7 +20,8 @@ import dev.pretile.processor.internal.ir.Value;
 final class Blockages {
   private Blockages() {}
 
-  static List<Finding> find(List<Node> nodes, Value loss, List<Stored> weights, Set<Value> withGradient) {
+  static List<Finding> find(
+      List<Node> nodes, Value loss, List<Stored> weights, Set<Value> withGradient) {
     Map<Value, Node> blockers = blockers(nodes, loss, withGradient);
     Map<Origin, Finding> errors = new LinkedHashMap<>();
     for (Stored weight : weights) {
@@ -44,7 +45,9 @@ final class Blockages {
         }
         // No gradient could ever pass a whole number, so the op that made it is the cause.
         Node blocker = later == null || !Types.isFloating(output.dtype()) ? node : later;
-        node.inputs().stream().filter(input -> !withGradient.contains(input)).forEach(input -> blockers.put(input, blocker));
+        node.inputs().stream()
+            .filter(input -> !withGradient.contains(input))
+            .forEach(input -> blockers.put(input, blocker));
       }
     }
     return blockers;
@@ -54,7 +57,13 @@ final class Blockages {
     return Finding.error(
         Code.NO_GRADIENT,
         blocker.origin(),
-        "'" + blocker.name() + "' (" + blocker.op() + ") has no gradient, and the weight '" + weight.key() + "' reaches the loss by no path that has one.",
+        "'"
+            + blocker.name()
+            + "' ("
+            + blocker.op()
+            + ") has no gradient, and the weight '"
+            + weight.key()
+            + "' reaches the loss by no path that has one.",
         "Compute the loss without this op, or list the weights before it in @Train(frozen = ...).");
   }
 }

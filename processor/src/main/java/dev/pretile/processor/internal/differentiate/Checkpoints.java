@@ -1,17 +1,17 @@
 package dev.pretile.processor.internal.differentiate;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.pretile.processor.internal.ir.Directives;
 import dev.pretile.processor.internal.ir.Graph;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Uniform;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
 import java.util.Set;
-import dev.pretile.processor.internal.primitive.Uniform;
-import dev.pretile.processor.internal.ir.Value;
 
 /**
  * Chooses the forward values that the backward pass computes again.
@@ -64,9 +64,14 @@ final class Checkpoints {
 
   /** The values not to keep, each with the node that computes it. */
   static Map<Value, Node> dropped(Graph graph, boolean automatic) {
-    List<Node> candidates = graph.nodes().stream().filter(node -> canRunAgain(node) && (automatic || node.directives().recompute())).toList();
+    List<Node> candidates =
+        graph.nodes().stream()
+            .filter(node -> canRunAgain(node) && (automatic || node.directives().recompute()))
+            .toList();
     Set<Value> needed = new HashSet<>();
-    graph.nodes().stream().filter(node -> node.directives().flow() == Directives.Flow.BACKWARD).forEach(node -> needed.addAll(node.inputs()));
+    graph.nodes().stream()
+        .filter(node -> node.directives().flow() == Directives.Flow.BACKWARD)
+        .forEach(node -> needed.addAll(node.inputs()));
     return new Checkpoints(candidates, needed).dropped();
   }
 

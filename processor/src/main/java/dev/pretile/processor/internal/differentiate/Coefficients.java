@@ -1,13 +1,13 @@
 package dev.pretile.processor.internal.differentiate;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.processor.internal.primitive.Emitter;
-import java.util.EnumMap;
-import dev.pretile.processor.internal.primitive.Expr;
-import java.util.IdentityHashMap;
-import java.util.Map;
 import dev.pretile.processor.internal.ir.Scope;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import java.util.EnumMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
 
 /**
  * The scalars of an update that change from step to step. As in PyTorch, each is worked out once in
@@ -41,6 +41,7 @@ final class Coefficients {
     return Expr.of(
         emitted
             .computeIfAbsent(coefficient, unused -> new EnumMap<>(DType.class))
-            .computeIfAbsent(type, unused -> g.builder().op(scope, () -> g.map(coefficient.cast(type)))));
+            .computeIfAbsent(
+                type, unused -> g.builder().op(scope, () -> g.map(coefficient.cast(type)))));
   }
 }

@@ -1,21 +1,25 @@
 package dev.pretile.processor.internal.differentiate;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.diagnostic.Spelling;
 import dev.pretile.processor.internal.ir.Graph;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Track;
+import dev.pretile.runtime.internal.checkpoint.NamePattern;
+import dev.pretile.runtime.internal.memory.Types;
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import dev.pretile.processor.internal.ir.Role;
 import java.util.Set;
-import dev.pretile.processor.internal.diagnostic.Spelling;
-import dev.pretile.processor.internal.ir.Stored;
-import dev.pretile.processor.internal.primitive.Track;
-import dev.pretile.processor.internal.ir.TrainSettings;
-import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.function.Predicate;
 
 /** Applies {@code @Train(frozen = ...)} to a training graph. */
 public final class Freezing {
@@ -26,12 +30,16 @@ public final class Freezing {
    * among them. The graph must still hold all of the model's weights.
    */
   public static Graph freeze(Graph graph) {
+    if (graph.mode() != Mode.TRAIN) {
+      return graph;
+    }
     TrainSettings train = requireNonNull(graph.settings().train());
-    List<Stored> weights = graph.stored().stream().filter(tensor -> !tensor.key().isEmpty()).toList();
+    List<Stored> weights =
+        graph.stored().stream().filter(tensor -> !tensor.key().isEmpty()).toList();
     Set<Value> frozen = new HashSet<>();
     List<Finding> errors = new ArrayList<>();
     for (String pattern : train.frozen()) {
-      List<Stored> covered = weights.stream().filter(weight -> covers(pattern, weight)).toList();
+      List<Stored> covered = weights.stream().filter(coveredBy(pattern)).toList();
       covered.forEach(weight -> frozen.add(weight.value()));
       if (covered.isEmpty()) {
         errors.add(coversNothing(pattern, weights, train));
@@ -39,20 +47,34 @@ public final class Freezing {
     }
     CompileException.throwIfAny(errors);
     return graph
-        .withStored(graph.stored().stream().map(tensor -> frozen.contains(tensor.value()) ? fixed(tensor) : tensor).toList())
-        .withNodes(graph.nodes().stream().filter(node -> !(node.primitive() instanceof Track && frozen.contains(node.input(1)))).toList());
+        .withStored(
+            graph.stored().stream()
+                .map(tensor -> frozen.contains(tensor.value()) ? fixed(tensor) : tensor)
+                .toList())
+        .withNodes(
+            graph.nodes().stream()
+                .map(
+                    node ->
+                        node.primitive() instanceof Track && frozen.contains(node.input(1))
+                            ? Track.untracked(node)
+                            : node)
+                .toList());
   }
 
   static boolean trains(Stored tensor) {
-    return tensor.trainable() && tensor.value().role() == Role.WEIGHT && Types.isFloating(tensor.value().dtype());
+    return tensor.trainable()
+        && tensor.value().role() == Role.WEIGHT
+        && Types.isFloating(tensor.value().dtype());
   }
 
-  private static boolean covers(String pattern, Stored weight) {
-    return NamePatterns.matches(pattern, weight.key()) || weight.aliases().stream().anyMatch(alias -> NamePatterns.matches(pattern, alias));
+  private static Predicate<Stored> coveredBy(String pattern) {
+    Predicate<String> matches = NamePattern.anyOf(List.of(pattern));
+    return weight -> matches.test(weight.key()) || weight.aliases().stream().anyMatch(matches);
   }
 
   private static Stored fixed(Stored tensor) {
-    return new Stored(tensor.value(), tensor.key(), tensor.data(), false, tensor.aliases(), tensor.origin());
+    return new Stored(
+        tensor.value(), tensor.key(), tensor.data(), false, tensor.aliases(), tensor.origin());
   }
 
   private static Finding coversNothing(String pattern, List<Stored> weights, TrainSettings train) {
@@ -60,7 +82,12 @@ public final class Freezing {
     String fix =
         names.stream().anyMatch(name -> name.startsWith(pattern + "."))
             ? "Write '" + pattern + ".*' for all the weights under that name."
-            : Spelling.suggest(pattern, names, "Give a weight's whole name, in which * stands for any text.");
-    return Finding.error(Code.UNKNOWN_NAME, train.origin(), "The frozen pattern '" + pattern + "' matches no weight.", fix);
+            : Spelling.suggest(
+                pattern, names, "Give a weight's whole name, in which * stands for any text.");
+    return Finding.error(
+        Code.UNKNOWN_NAME,
+        train.origin(),
+        "The frozen pattern '" + pattern + "' matches no weight.",
+        fix);
   }
 }

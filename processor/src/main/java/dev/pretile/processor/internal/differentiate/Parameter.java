@@ -1,22 +1,22 @@
 package dev.pretile.processor.internal.differentiate;
 
-import java.util.ArrayList;
-import dev.pretile.runtime.internal.memory.Buffer;
-import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.annotations.DType;
-import dev.pretile.processor.internal.primitive.Emitter;
-import dev.pretile.processor.internal.primitive.Expr;
-import dev.pretile.runtime.internal.kernel.Fn;
-import java.util.List;
 import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Scope;
-import dev.pretile.runtime.internal.checkpoint.StateKeys;
 import dev.pretile.processor.internal.ir.Stored;
-import java.util.function.UnaryOperator;
 import dev.pretile.processor.internal.ir.Update;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
+import dev.pretile.runtime.internal.checkpoint.StateKeys;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.memory.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** One weight with its optimizer state, as an update rule sees it: 16-bit floats are widened. */
 final class Parameter {
@@ -41,7 +41,14 @@ final class Parameter {
 
   /** Adds a state tensor that starts at zero, and returns its value after this step. */
   Expr advance(String slot, UnaryOperator<Expr> change) {
-    Value state = g.builder().state(StateKeys.optimizerState(slot, weight.key()), Role.OPTIMIZER_STATE, weight.value().shape(), Buffer.ofDoubles(type(), 0), weight.origin());
+    Value state =
+        g.builder()
+            .state(
+                StateKeys.optimizerState(slot, weight.key()),
+                Role.OPTIMIZER_STATE,
+                weight.value().shape(),
+                Buffer.ofDoubles(type(), 0),
+                weight.origin());
     return Expr.of(assign(state, change.apply(Expr.of(state))));
   }
 
@@ -52,7 +59,10 @@ final class Parameter {
 
   /** The L2 norm of all the elements. */
   Expr norm(Expr x) {
-    return Expr.of(g.builder().op(scope(weight.key(), "norm"), () -> g.reduceAll(Combine.SUM, g.map(x.square())))).apply(Fn.SQRT);
+    return Expr.of(
+            g.builder()
+                .op(scope(weight.key(), "norm"), () -> g.reduceAll(Combine.SUM, g.map(x.square()))))
+        .apply(Fn.SQRT);
   }
 
   void setWeight(Expr next) {
@@ -64,7 +74,8 @@ final class Parameter {
   }
 
   private Value assign(Value stored, Expr next) {
-    Value value = g.builder().op(scope(stored.name(), "update"), () -> g.map(next.cast(stored.dtype())));
+    Value value =
+        g.builder().op(scope(stored.name(), "update"), () -> g.map(next.cast(stored.dtype())));
     updates.add(new Update(stored, value));
     return value;
   }

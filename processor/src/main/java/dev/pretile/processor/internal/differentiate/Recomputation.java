@@ -1,19 +1,20 @@
 package dev.pretile.processor.internal.differentiate;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+
 import dev.pretile.processor.internal.ir.Directives;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import dev.pretile.processor.internal.ir.Names;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Scope;
-import java.util.stream.Stream;
 import dev.pretile.processor.internal.ir.Value;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /** Makes the backward pass compute forward values again, just before it needs them. */
 final class Recomputation {
@@ -36,7 +37,9 @@ final class Recomputation {
   /** Recomputes the marked nodes or, if {@code automatic}, any that it pays to. */
   static Graph apply(Graph graph, boolean automatic) {
     Map<Value, Node> dropped = Checkpoints.dropped(graph, automatic);
-    return dropped.isEmpty() ? graph : graph.withNodes(new Recomputation(graph, dropped).rewrite(graph.nodes()));
+    return dropped.isEmpty()
+        ? graph
+        : graph.withNodes(new Recomputation(graph, dropped).rewrite(graph.nodes()));
   }
 
   private List<Node> rewrite(List<Node> original) {
@@ -81,17 +84,23 @@ final class Recomputation {
   private void addCopy(Node forward, List<Directives.After> wait) {
     Scope scope = Scopes.backward(forward, nodeNames.claim(forward.name() + "/recomputed"));
     Value output = forward.output();
-    Value copy = new Value(valueNames.claim(output.name() + "/recomputed"), output.type(), output.role());
+    Value copy =
+        new Value(valueNames.claim(output.name() + "/recomputed"), output.type(), output.role());
     boolean continuesACopy = forward.inputs().stream().anyMatch(dropped::containsKey);
     nodes.add(
         readingCopies(forward)
             .named(scope.name(), forward.op())
             .withOutputs(List.of(copy))
-            .withDirectives(scope.directives().toBuilder().recompute(true).after(continuesACopy ? List.of() : wait).build()));
+            .withDirectives(
+                scope.directives().toBuilder()
+                    .recompute(true)
+                    .after(continuesACopy ? List.of() : wait)
+                    .build()));
     copies.put(output, copy);
   }
 
   private Node readingCopies(Node node) {
-    return node.withInputs(node.inputs().stream().map(input -> copies.getOrDefault(input, input)).toList());
+    return node.withInputs(
+        node.inputs().stream().map(input -> copies.getOrDefault(input, input)).toList());
   }
 }

@@ -1,20 +1,22 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.processor.internal.ir.Scope;
+import dev.pretile.processor.internal.ir.Update;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Accumulate;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
+import dev.pretile.processor.internal.primitive.Track;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.primitive.Precision;
-import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.processor.internal.ir.Scope;
-import dev.pretile.processor.internal.primitive.Track;
-import dev.pretile.processor.internal.ir.Update;
-import dev.pretile.processor.internal.ir.Value;
 
-/** Turns {@link Track} nodes into updates that equal one step of the running mean for each batch. */
+/**
+ * Turns {@link Track} nodes into updates that equal one step of the running mean for each batch.
+ */
 final class RunningStatistics {
   private RunningStatistics() {}
 
@@ -24,22 +26,29 @@ final class RunningStatistics {
     for (Node tracker : trackers) {
       Value stored = tracker.input(1);
       if (tracker.primitive() instanceof Track track && stored.role() == Role.WEIGHT) {
-        latest.put(stored, follow(g, tracker, track.momentum(), latest.getOrDefault(stored, stored)));
+        latest.put(stored, follow(g, tracker, track, latest.getOrDefault(stored, stored)));
       }
     }
-    return latest.entrySet().stream().map(entry -> new Update(entry.getKey(), entry.getValue())).toList();
+    return latest.entrySet().stream()
+        .map(entry -> new Update(entry.getKey(), entry.getValue()))
+        .toList();
   }
 
-  private static Value follow(Emitter g, Node tracker, double momentum, Value old) {
+  private static Value follow(Emitter g, Node tracker, Track track, Value old) {
+    double momentum = track.momentum();
     int batches = g.builder().target().microBatches();
     String name = tracker.input(1).name();
     Value batch = tracker.input(0);
     Value sum =
         batches == 1
             ? batch
-            : g.builder().op(Scope.beside(tracker, "sum", ""), () -> g.emit(new Accumulate(1 - momentum), batch));
+            : g.builder()
+                .op(
+                    Scope.beside(tracker, "sum", ""),
+                    () -> g.emit(new Accumulate(1 - momentum), batch));
     Expr kept = Precision.wide(old).mul(StrictMath.pow(1 - momentum, batches));
-    Expr next = kept.add(Expr.of(sum).cast(kept.type()).mul(momentum));
-    return g.builder().op(Scopes.update(tracker, name + "/update"), () -> g.map(next.cast(old.dtype())));
+    Expr next = kept.add(Expr.of(sum).cast(kept.type()).mul(momentum * track.correction()));
+    return g.builder()
+        .op(Scopes.update(tracker, name + "/update"), () -> g.map(next.cast(old.dtype())));
   }
 }

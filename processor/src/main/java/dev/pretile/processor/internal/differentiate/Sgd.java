@@ -1,7 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.primitive.Expr;
 
 /** The update of {@code torch.optim.SGD}. */
 final class Sgd implements UpdateRule {
@@ -16,19 +16,26 @@ final class Sgd implements UpdateRule {
     this.train = train;
     this.coefficients = coefficients;
     rate = coefficients.learningRate();
-    share = coefficients.step().greater(1).choose(rate.number(1 - train.dampening()), rate.number(1));
+    share =
+        coefficients.step().greater(1).choose(rate.number(1 - train.dampening()), rate.number(1));
   }
 
   @Override
   public void update(Parameter parameter, Expr gradient) {
-    Expr decayed = train.weightDecay() == 0 ? gradient : gradient.add(parameter.weight().mul(train.weightDecay()));
+    Expr decayed =
+        train.weightDecay() == 0
+            ? gradient
+            : gradient.add(parameter.weight().mul(train.weightDecay()));
     Expr direction = train.momentum() == 0 ? decayed : withMomentum(parameter, decayed);
-    parameter.setWeight(parameter.weight().sub(direction.mul(coefficients.as(parameter.type(), rate))));
+    parameter.setWeight(
+        parameter.weight().sub(direction.mul(coefficients.as(parameter.type(), rate))));
   }
 
   private Expr withMomentum(Parameter parameter, Expr gradient) {
-    Expr added = train.dampening() == 0 ? gradient : gradient.mul(coefficients.as(parameter.type(), share));
-    Expr velocity = parameter.advance("momentum_buffer", old -> old.mul(train.momentum()).add(added));
+    Expr added =
+        train.dampening() == 0 ? gradient : gradient.mul(coefficients.as(parameter.type(), share));
+    Expr velocity =
+        parameter.advance("momentum_buffer", old -> old.mul(train.momentum()).add(added));
     return train.nesterov() ? gradient.add(velocity.mul(train.momentum())) : velocity;
   }
 }

@@ -30,10 +30,6 @@ final class SettingsReader {
   /** After a mistake in {@code @Device} or {@code @Train}, gives settings that hide no other. */
   static Settings read(ModelSpec spec, Errors errors) {
     Marker model = spec.model().find(Model.class).orElseThrow();
-    if (model.text("weights").isEmpty()) {
-      errors.check(
-          model.origin(), () -> Members.unused(model, "without a weights file", "fresh", "ignore"));
-    }
     DeviceSettings device =
         spec.model()
             .find(Device.class)

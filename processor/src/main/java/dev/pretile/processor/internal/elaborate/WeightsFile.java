@@ -1,8 +1,6 @@
 package dev.pretile.processor.internal.elaborate;
 
-import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
-import dev.pretile.processor.internal.diagnostic.NamePattern;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.diagnostic.Spelling;
 import dev.pretile.processor.internal.files.ModelFiles;
@@ -11,9 +9,10 @@ import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Stored;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.spec.Marker;
+import dev.pretile.runtime.internal.checkpoint.NamePattern;
+import dev.pretile.runtime.internal.checkpoint.WeightEntries;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorType;
-import dev.pretile.runtime.internal.memory.Types;
 import dev.pretile.runtime.internal.safetensors.Safetensors;
 import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
 import java.io.IOException;
@@ -35,9 +34,6 @@ import java.util.stream.Stream;
 final class WeightsFile {
   /** With more fields at fault than this, the file itself is the mistake. */
   private static final int MOST_FIELDS_BLAMED = 3;
-
-  /** Starts the names of the optimizer's state in a checkpoint, which a build has no use for. */
-  private static final String CHECKPOINT_PREFIX = "pretile.";
 
   private final Marker model;
   private final String name;
@@ -63,9 +59,11 @@ final class WeightsFile {
   Optional<Buffer> find(String key, TensorType type) {
     return contents
         .map(file -> file.tensors().get(key))
-        .filter(entry -> !isFresh.test(key) && suits(entry.type(), type))
+        .filter(entry -> !isFresh.test(key) && WeightEntries.suits(entry.type(), type))
         .map(
-            entry -> converted.computeIfAbsent(key, unused -> convert(entry.data(), type.dtype())));
+            entry ->
+                converted.computeIfAbsent(
+                    key, unused -> WeightEntries.convert(entry.data(), type.dtype())));
   }
 
   /**
@@ -95,13 +93,9 @@ final class WeightsFile {
       stored.add(wanted && !keys.isEmpty() ? filled(tensor, keys.get(0)) : tensor);
     }
     unused.removeIf(
-        isFresh.or(NamePattern.anyOf(model.texts("ignore"))).or(WeightsFile::isTolerated));
+        isFresh.or(NamePattern.anyOf(model.texts("ignore"))).or(WeightEntries::isTolerated));
     reportNames(missing, unused, complete);
     return graph.withStored(stored);
-  }
-
-  private static boolean isTolerated(String key) {
-    return key.endsWith("num_batches_tracked") || key.startsWith(CHECKPOINT_PREFIX);
   }
 
   private Stored filled(Stored weight, String key) {
@@ -189,17 +183,6 @@ final class WeightsFile {
     return entry != null
         ? entry.type().toString()
         : "of the unsupported type " + file.unsupported().get(key);
-  }
-
-  private static boolean suits(TensorType found, TensorType wanted) {
-    return found.equals(wanted)
-        || (found.shape().equals(wanted.shape())
-            && Types.isFloating(found.dtype())
-            && Types.isFloating(wanted.dtype()));
-  }
-
-  private static Buffer convert(Buffer data, DType type) {
-    return data.type() == type ? data : Buffer.ofDoubles(type, data.toDoubles());
   }
 
   /** A resource has no length to ask for, so a first pass counts its bytes. */

@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.op;
 
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.kernel.Fn;
 import java.util.List;

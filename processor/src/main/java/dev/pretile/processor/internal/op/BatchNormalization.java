@@ -3,7 +3,9 @@ package dev.pretile.processor.internal.op;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.processor.internal.primitive.Track;
 import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.memory.Shape;
@@ -41,7 +43,11 @@ final class BatchNormalization {
     for (int index = SCALE; index <= VARIANCE; index++) {
       Rules.hasShape(call.input(index, TypeSet.FLOATING), channels);
     }
-    return call.flag("training_mode", false) ? byBatch(call, x) : List.of(byGiven(call, x));
+    if (call.training() || (call.flag("training_mode", false) && !call.modelTrains())) {
+      return byBatch(call, x);
+    }
+    List<Value> results = List.of(byGiven(call, x), call.input(MEAN), call.input(VARIANCE));
+    return call.flag("training_mode", false) ? results : results.subList(0, 1);
   }
 
   /** All but the last node depend on weights alone, so they run once. */
@@ -59,19 +65,40 @@ final class BatchNormalization {
   /** The result, then the running mean and variance. */
   private static List<Value> byBatch(OpCall call, Value x) {
     Emitter g = call.g();
-    int[] axes = IntStream.range(0, x.rank()).filter(axis -> axis != 1).toArray();
+    int[] axes =
+        IntStream.range(0, x.rank())
+            .filter(axis -> axis == 0 || axis > call.input(SCALE).rank())
+            .toArray();
     Value wide = g.cast(x, Precision.wide(x.dtype()));
-    Value mean = g.reduce(Combine.MEAN, wide, false, axes);
+    Value mean = tracked(call, MEAN, g.reduce(Combine.MEAN, wide, false, axes));
     Expr centered = Expr.of(wide).sub(perChannel(call, mean));
-    Value variance = g.reduce(Combine.MEAN, g.map(centered.square()), false, axes);
+    Value variance =
+        tracked(call, VARIANCE, g.reduce(Combine.MEAN, g.map(centered.square()), false, axes));
     Value factor = g.map(parameter(call, SCALE).div(deviation(call, Expr.of(variance))));
     Expr bias = perChannel(call, call.input(BIAS)).cast(wide.dtype());
     Value y = g.map(centered.mul(perChannel(call, factor)).add(bias).cast(x.dtype()));
     return List.of(y, running(call, MEAN, mean), running(call, VARIANCE, variance));
   }
 
+  /** In {@code train}, makes the stored statistic at this input follow that of the batch. */
+  private static Value tracked(OpCall call, int index, Value statistic) {
+    if (!call.training()) {
+      return statistic;
+    }
+    // PyTorch tracks the unbiased variance, where ONNX's results hold the biased one.
+    double count =
+        (double) call.input(0).shape().elements() / Math.max(1, statistic.shape().count());
+    double correction = index == VARIANCE && count > 1 ? count / (count - 1) : 1;
+    return call.g().emit(new Track(1 - momentum(call), correction), statistic, call.input(index));
+  }
+
+  /** The share of the old value in a running statistic. */
+  private static double momentum(OpCall call) {
+    return call.real("momentum", 0.9f);
+  }
+
   private static Value running(OpCall call, int index, Value current) {
-    double momentum = call.real("momentum", 0.9f);
+    double momentum = momentum(call);
     Expr next = parameter(call, index).mul(momentum).add(Expr.of(current).mul(1 - momentum));
     return call.g().map(next.cast(call.input(index).dtype()));
   }

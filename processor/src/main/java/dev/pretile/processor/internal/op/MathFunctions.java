@@ -1,6 +1,7 @@
 package dev.pretile.processor.internal.op;
 
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.runtime.internal.kernel.Fn;
 import java.util.List;
 import java.util.function.UnaryOperator;

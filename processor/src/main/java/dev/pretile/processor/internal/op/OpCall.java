@@ -34,6 +34,13 @@ public record OpCall(
     return g.builder().target().mode() == Mode.TRAIN;
   }
 
+  /**
+   * Whether the model has {@code @Train}, so that the call decides each op's mode and no file does.
+   */
+  public boolean modelTrains() {
+    return g.builder().target().settings().train() != null;
+  }
+
   public boolean hasInput(int index) {
     return optionalInput(index) != null;
   }

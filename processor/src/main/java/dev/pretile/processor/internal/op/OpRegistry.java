@@ -39,6 +39,7 @@ public final class OpRegistry {
               LikelihoodLosses.OPS,
               LinearAttention.OPS,
               Logic.OPS,
+              Losses.OPS,
               MathFunctions.OPS,
               Normalizations.OPS,
               Pads.OPS,

@@ -5,6 +5,7 @@ import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Pad;
 import dev.pretile.processor.internal.primitive.Pool;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.processor.internal.primitive.Scatter;
 import dev.pretile.runtime.internal.kernel.Combine;

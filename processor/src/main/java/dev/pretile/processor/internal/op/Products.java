@@ -7,6 +7,7 @@ import dev.pretile.processor.internal.primitive.Epilogue;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Linearized;
 import dev.pretile.processor.internal.primitive.MatMul;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.ArrayList;

@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Fn;
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
 
 /**
  * The sum of its input over the micro-batches of a call.
@@ -31,7 +31,10 @@ public record Accumulate(double decay) implements Primitive {
 
   @Override
   public List<Work> work(List<TensorType> inputs, List<TensorType> outputs) {
-    return List.of(new Work.Pointwise(outputs.get(0).shape().elements(), decay == 1 ? List.of(Fn.ADD) : List.of(Fn.MUL, Fn.ADD)));
+    return List.of(
+        new Work.Pointwise(
+            outputs.get(0).shape().elements(),
+            decay == 1 ? List.of(Fn.ADD) : List.of(Fn.MUL, Fn.ADD)));
   }
 
   @Override

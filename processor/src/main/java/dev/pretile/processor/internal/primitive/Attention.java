@@ -2,7 +2,6 @@ package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.KernelCall;
@@ -89,7 +88,6 @@ public record Attention(int heads, int keyHeads, double scale, boolean causal)
 
   @Override
   public void backward(Backward b) {
-new AttentionGradient(this, b).backward();
+    new AttentionGradient(this, b).backward();
   }
-
 }

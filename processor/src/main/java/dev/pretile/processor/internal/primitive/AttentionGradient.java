@@ -1,11 +1,11 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.memory.Buffer;
-import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.annotations.DType;
-import java.util.stream.LongStream;
-import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.stream.LongStream;
 
 /**
  * The gradient rule of {@link Attention}, which computes the attention weights again rather than
@@ -51,7 +51,14 @@ record AttentionGradient(Attention attention, Backward b) {
   private Value mask() {
     Shape shape = b.input(MASK).shape().padTo(4);
     int keyHeads = shape.size(1) == 1 ? 1 : attention.keyHeads();
-    return b.g().reshape(b.input(MASK), shape.size(0), keyHeads, shape.size(1) / keyHeads, shape.size(2), shape.size(3));
+    return b.g()
+        .reshape(
+            b.input(MASK),
+            shape.size(0),
+            keyHeads,
+            shape.size(1) / keyHeads,
+            shape.size(2),
+            shape.size(3));
   }
 
   private Expr positions(Shape shape) {
@@ -65,7 +72,15 @@ record AttentionGradient(Attention attention, Backward b) {
 
   private Value split(Value x, int heads) {
     int keyHeads = attention.keyHeads();
-    Value byHead = b.g().reshape(Precision.widen(b.g(), x), x.size(0), x.size(1), keyHeads, heads / keyHeads, x.size(2) / heads);
+    Value byHead =
+        b.g()
+            .reshape(
+                Precision.widen(b.g(), x),
+                x.size(0),
+                x.size(1),
+                keyHeads,
+                heads / keyHeads,
+                x.size(2) / heads);
     return b.g().moveAxis(byHead, 1, 3);
   }
 
@@ -73,6 +88,7 @@ record AttentionGradient(Attention attention, Backward b) {
   private Value join(Value x, Value original) {
     Emitter g = b.g();
     boolean shared = x.shape().elements() != original.shape().elements();
-    return g.reshape(g.moveAxis(shared ? g.reduce(Combine.SUM, x, true, 2) : x, 3, 1), original.shape());
+    return g.reshape(
+        g.moveAxis(shared ? g.reduce(Combine.SUM, x, true, 2) : x, 3, 1), original.shape());
   }
 }

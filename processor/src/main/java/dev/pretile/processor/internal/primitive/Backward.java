@@ -1,15 +1,15 @@
 package dev.pretile.processor.internal.primitive;
 
-import java.util.Collections;
-import dev.pretile.runtime.internal.kernel.Combine;
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.function.Predicate;
-import java.util.SortedMap;
-import java.util.function.Supplier;
-import java.util.TreeMap;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** One node's step of the backward pass: what its gradient rule reads, and what it gives. */
 public final class Backward {
@@ -80,6 +80,13 @@ public final class Backward {
   /** Gives a bias the sum of the result's gradient over all axes but one. */
   void giveBias(int input, int channelAxis) {
     int kept = Rules.axis(channelAxis, dy.rank());
-    give(input, () -> g.reduce(Combine.SUM, dy, false, IntStream.range(0, dy.rank()).filter(axis -> axis != kept).toArray()));
+    give(
+        input,
+        () ->
+            g.reduce(
+                Combine.SUM,
+                dy,
+                false,
+                IntStream.range(0, dy.rank()).filter(axis -> axis != kept).toArray()));
   }
 }

@@ -2,7 +2,9 @@ package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.runtime.internal.kernel.Fn;
 
-/** The gradients of the smooth scalar functions' operands, given the result y and its gradient dy. */
+/**
+ * The gradients of the smooth scalar functions' operands, given the result y and its gradient dy.
+ */
 final class ChainRule {
   private ChainRule() {}
 

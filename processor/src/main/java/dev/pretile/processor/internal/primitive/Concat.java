@@ -36,13 +36,12 @@ public record Concat(int axis) implements Rearrangement, Differentiable {
 
   @Override
   public void backward(Backward b) {
-int end = 0;
-for (int part = 0; part < b.inputs().size(); part++) {
-  int start = end;
-  int size = b.input(part).size(axis);
-  b.give(part, () -> b.g().slice(b.dy(), axis, start, size));
-  end += size;
-}
+    int end = 0;
+    for (int part = 0; part < b.inputs().size(); part++) {
+      int start = end;
+      int size = b.input(part).size(axis);
+      b.give(part, () -> b.g().slice(b.dy(), axis, start, size));
+      end += size;
+    }
   }
-
 }

@@ -1,7 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
-
 /** A sum of products that can finish its results with an {@link Epilogue}. */
 public sealed interface Contraction extends Differentiable permits MatMul, Conv {
 

@@ -65,11 +65,11 @@ public record Conv(Window window, int groups, Epilogue epilogue) implements Cont
 
   @Override
   public void backward(Backward b) {
-Value x = b.input(0);
-Shape field = x.shape().range(2, x.rank());
-epilogue.backward(b, channelAxis());
-b.give(1, () -> b.g().emit(new ConvWeightGradient(window, groups), x, b.dy()));
-b.give(0, () -> b.g().emit(new ConvTranspose(window, groups, field, false), b.dy(), b.input(1)));
+    Value x = b.input(0);
+    Shape field = x.shape().range(2, x.rank());
+    epilogue.backward(b, channelAxis());
+    b.give(1, () -> b.g().emit(new ConvWeightGradient(window, groups), x, b.dy()));
+    b.give(
+        0, () -> b.g().emit(new ConvTranspose(window, groups, field, false), b.dy(), b.input(1)));
   }
-
 }

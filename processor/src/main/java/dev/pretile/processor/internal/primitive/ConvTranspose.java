@@ -1,16 +1,14 @@
 package dev.pretile.processor.internal.primitive;
 
-import java.util.ArrayList;
-
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -62,23 +60,28 @@ public record ConvTranspose(Window window, int groups, Shape field, boolean bias
 
   @Override
   public void backward(Backward b) {
-Window exact = windowGiving(b.input(0).shape());
-epilogue().backward(b, 1);
-b.give(1, () -> b.g().emit(new ConvWeightGradient(exact, groups), b.dy(), b.input(0)));
-b.give(0, () -> b.g().conv(b.dy(), b.input(1), null, exact, groups));
+    Window exact = windowGiving(b.input(0).shape());
+    epilogue().backward(b, 1);
+    b.give(1, () -> b.g().emit(new ConvWeightGradient(exact, groups), b.dy(), b.input(0)));
+    b.give(0, () -> b.g().conv(b.dy(), b.input(1), null, exact, groups));
   }
 
-/** The window, with its end pads changed where it would not turn the field into this shape. */
-private Window windowGiving(Shape shape) {
-  List<Window.Axis> axes = new ArrayList<>();
-  for (int i = 0; i < window.rank(); i++) {
-    Window.Axis axis = window.axis(i);
-    long missing = shape.size(2 + i) - axis.outputSize(field.size(i));
-    axes.add(new Window.Axis(axis.kernel(), axis.stride(), axis.dilation(), axis.padBefore(), Math.toIntExact(axis.padAfter() + missing * axis.stride())));
+  /** The window, with its end pads changed where it would not turn the field into this shape. */
+  private Window windowGiving(Shape shape) {
+    List<Window.Axis> axes = new ArrayList<>();
+    for (int i = 0; i < window.rank(); i++) {
+      Window.Axis axis = window.axis(i);
+      long missing = shape.size(2 + i) - axis.outputSize(field.size(i));
+      axes.add(
+          new Window.Axis(
+              axis.kernel(),
+              axis.stride(),
+              axis.dilation(),
+              axis.padBefore(),
+              Math.toIntExact(axis.padAfter() + missing * axis.stride())));
+    }
+    return new Window(axes);
   }
-  return new Window(axes);
-}
-
 
   private Epilogue epilogue() {
     return bias ? Epilogue.BIAS : Epilogue.NONE;

@@ -1,6 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.Combine;
@@ -39,24 +38,25 @@ public record Cumulate(Combine combine, int axis, boolean exclusive, boolean rev
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> combine == Combine.SUM ? sumBack(b.g(), b.dy()) : productGradient(b));
+    b.give(0, () -> combine == Combine.SUM ? sumBack(b.g(), b.dy()) : productGradient(b));
   }
 
-/** For each element, the sum over the results that it entered. */
-private Value sumBack(Emitter g, Value x) {
-  return g.emit(new Cumulate(Combine.SUM, axis, exclusive, !reverse), x);
-}
+  /** For each element, the sum over the results that it entered. */
+  private Value sumBack(Emitter g, Value x) {
+    return g.emit(new Cumulate(Combine.SUM, axis, exclusive, !reverse), x);
+  }
 
-/** Dividing by a factor fails for a zero, so the first zero's products are made without it. */
-private Value productGradient(Backward b) {
-  Emitter g = b.g();
-  Expr x = Expr.of(b.input(0));
-  Expr zerosBefore = Expr.of(g.emit(new Cumulate(Combine.SUM, axis, true, reverse), g.map(MergeGradient.isZero(x))));
-  Expr firstZero = MergeGradient.isZero(x).mul(MergeGradient.isZero(zerosBefore));
-  Value withoutIt = g.emit(this, g.map(x.add(firstZero)));
-  Expr ofZero = Expr.of(sumBack(g, g.mul(b.dy(), withoutIt))).mul(firstZero);
-  Expr ofOthers = Expr.of(sumBack(g, g.mul(b.dy(), b.y()))).div(x);
-  return g.map(x.equal(x.number(0)).choose(ofZero, ofOthers));
-}
-
+  /** Dividing by a factor fails for a zero, so the first zero's products are made without it. */
+  private Value productGradient(Backward b) {
+    Emitter g = b.g();
+    Expr x = Expr.of(b.input(0));
+    Expr zerosBefore =
+        Expr.of(
+            g.emit(new Cumulate(Combine.SUM, axis, true, reverse), g.map(MergeGradient.isZero(x))));
+    Expr firstZero = MergeGradient.isZero(x).mul(MergeGradient.isZero(zerosBefore));
+    Value withoutIt = g.emit(this, g.map(x.add(firstZero)));
+    Expr ofZero = Expr.of(sumBack(g, g.mul(b.dy(), withoutIt))).mul(firstZero);
+    Expr ofOthers = Expr.of(sumBack(g, g.mul(b.dy(), b.y()))).div(x);
+    return g.map(x.equal(x.number(0)).choose(ofZero, ofOthers));
+  }
 }

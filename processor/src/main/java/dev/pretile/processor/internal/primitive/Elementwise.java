@@ -1,6 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.Formula;
@@ -39,7 +38,6 @@ public record Elementwise(Formula formula) implements Differentiable {
 
   @Override
   public void backward(Backward b) {
-FormulaGradient.backward(formula, b);
+    FormulaGradient.backward(formula, b);
   }
-
 }

@@ -1,16 +1,16 @@
 package dev.pretile.processor.internal.primitive;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.Formula;
-import java.util.stream.IntStream;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Differentiates a formula in reverse, giving one expression for each input's gradient. */
 final class FormulaGradient {
@@ -44,7 +44,8 @@ final class FormulaGradient {
       return b.wants((int) instruction.literal());
     }
     return Types.isFloating(instruction.type())
-        && IntStream.range(0, instruction.fn().arity()).anyMatch(position -> varying.get(instruction.operand(position)));
+        && IntStream.range(0, instruction.fn().arity())
+            .anyMatch(position -> varying.get(instruction.operand(position)));
   }
 
   private void run() {
@@ -63,7 +64,8 @@ final class FormulaGradient {
         }
       }
     }
-    byInput.forEach((input, gradient) -> b.give(input, () -> emit(gradient.cast(b.input(input).dtype()))));
+    byInput.forEach(
+        (input, gradient) -> b.give(input, () -> emit(gradient.cast(b.input(input).dtype()))));
   }
 
   /** Reading the forward result saves work, and often lets the forward input be freed. */
@@ -99,7 +101,8 @@ final class FormulaGradient {
       case ADD -> dy;
       case SUB -> position == 0 ? dy : dy.neg();
       case NEG -> dy.neg();
-      case WHERE -> position == 1 ? operand(step, 0).choose(dy, zero) : operand(step, 0).choose(zero, dy);
+      case WHERE ->
+          position == 1 ? operand(step, 0).choose(dy, zero) : operand(step, 0).choose(zero, dy);
       case MAX, MIN -> extremeShare(step, position, dy);
       case SIGN, FLOOR, CEIL, ROUND -> null;
       default -> {
@@ -107,7 +110,8 @@ final class FormulaGradient {
         Expr share =
             instruction.fn().arity() == 1
                 ? ChainRule.unary(instruction.fn(), operand(step, 0), y, dy)
-                : ChainRule.binary(instruction.fn(), position, operand(step, 0), operand(step, 1), y, dy);
+                : ChainRule.binary(
+                    instruction.fn(), position, operand(step, 0), operand(step, 1), y, dy);
         // A branch that was not taken may have overflowed, and zero times infinity is NaN.
         yield gated.get(step) ? dy.equal(zero).choose(zero, share) : share;
       }

@@ -1,8 +1,7 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.Shape;
@@ -32,7 +31,10 @@ public record Gather(int axis) implements Rearrangement, Differentiable {
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> b.g().emit(new Scatter(axis, Combine.SUM), b.zerosLike(b.input(0)), b.input(1), b.dy()));
+    b.give(
+        0,
+        () ->
+            b.g()
+                .emit(new Scatter(axis, Combine.SUM), b.zerosLike(b.input(0)), b.input(1), b.dy()));
   }
-
 }

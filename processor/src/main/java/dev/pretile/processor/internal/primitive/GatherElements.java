@@ -1,10 +1,9 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.TensorType;
@@ -20,7 +19,6 @@ public record GatherElements(int axis, boolean labels) implements Rearrangement,
   public GatherElements(int axis) {
     this(axis, false);
   }
-
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -40,12 +38,20 @@ public record GatherElements(int axis, boolean labels) implements Rearrangement,
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
-    return new KernelCall("gatherElements", Params.NONE.with("axis", axis).with("labels", labels), inputs, outputs);
+    return new KernelCall(
+        "gatherElements", Params.NONE.with("axis", axis).with("labels", labels), inputs, outputs);
   }
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> b.g().emit(new ScatterElements(axis, Combine.SUM), b.zerosLike(b.input(0)), b.input(1), b.dy()));
+    b.give(
+        0,
+        () ->
+            b.g()
+                .emit(
+                    new ScatterElements(axis, Combine.SUM),
+                    b.zerosLike(b.input(0)),
+                    b.input(1),
+                    b.dy()));
   }
-
 }

@@ -94,26 +94,32 @@ public record MatMul(boolean transposeA, boolean transposeB, Epilogue epilogue)
 
   @Override
   public void backward(Backward b) {
-Emitter g = b.g();
-Value right = b.input(1);
-epilogue.backward(b, channelAxis());
-b.give(1, () -> rightGradient(b));
-b.give(0, () -> transposeA ? g.matMul(right, transposeB, b.dy(), true) : g.matMul(b.dy(), false, right, !transposeB));
+    Emitter g = b.g();
+    Value right = b.input(1);
+    epilogue.backward(b, channelAxis());
+    b.give(1, () -> rightGradient(b));
+    b.give(
+        0,
+        () ->
+            transposeA
+                ? g.matMul(right, transposeB, b.dy(), true)
+                : g.matMul(b.dy(), false, right, !transposeB));
   }
 
-private Value rightGradient(Backward b) {
-  Emitter g = b.g();
-  // For a matrix that the whole batch shares, one product over all rows also sums the batch.
-  boolean shared = b.input(1).rank() == 2 && !transposeA;
-  Value left = shared ? rows(g, b.input(0)) : b.input(0);
-  Value dy = shared ? rows(g, b.dy()) : b.dy();
-  return transposeB ? g.matMul(dy, true, left, transposeA) : g.matMul(left, !transposeA, dy, false);
-}
+  private Value rightGradient(Backward b) {
+    Emitter g = b.g();
+    // For a matrix that the whole batch shares, one product over all rows also sums the batch.
+    boolean shared = b.input(1).rank() == 2 && !transposeA;
+    Value left = shared ? rows(g, b.input(0)) : b.input(0);
+    Value dy = shared ? rows(g, b.dy()) : b.dy();
+    return transposeB
+        ? g.matMul(dy, true, left, transposeA)
+        : g.matMul(left, !transposeA, dy, false);
+  }
 
-private static Value rows(Emitter g, Value x) {
-  return g.reshape(x, x.shape().count(0, x.rank() - 1), x.size(-1));
-}
-
+  private static Value rows(Emitter g, Value x) {
+    return g.reshape(x, x.shape().count(0, x.rank() - 1), x.size(-1));
+  }
 
   private int depth(Shape a) {
     return a.size(transposeA ? -2 : -1);

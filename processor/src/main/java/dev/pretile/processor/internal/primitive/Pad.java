@@ -10,7 +10,8 @@ import java.util.List;
  * The inverse of a slice: a tensor of {@code shape} filled with the second input, a scalar, in
  * which the first input's elements lie from {@code starts} on, {@code steps} apart.
  */
-public record Pad(List<Integer> starts, List<Integer> steps, Shape shape) implements Rearrangement, Differentiable {
+public record Pad(List<Integer> starts, List<Integer> steps, Shape shape)
+    implements Rearrangement, Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -37,12 +38,12 @@ public record Pad(List<Integer> starts, List<Integer> steps, Shape shape) implem
 
   @Override
   public void backward(Backward b) {
-Emitter g = b.g();
-Shape inner = b.input(0).shape();
-b.give(0, () -> g.emit(slice(inner), b.dy()));
-b.give(1, () -> g.mul(b.dy(), g.emit(this, b.zerosLike(b.input(0)), g.scalar(b.dy().dtype(), 1))));
+    Emitter g = b.g();
+    Shape inner = b.input(0).shape();
+    b.give(0, () -> g.emit(slice(inner), b.dy()));
+    b.give(
+        1, () -> g.mul(b.dy(), g.emit(this, b.zerosLike(b.input(0)), g.scalar(b.dy().dtype(), 1))));
   }
-
 
   private Slice slice(Shape inner) {
     return new Slice(starts, steps, inner);

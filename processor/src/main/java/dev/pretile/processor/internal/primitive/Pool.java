@@ -1,11 +1,9 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-
 import dev.pretile.annotations.DType;
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Pooling;
 import dev.pretile.runtime.internal.kernel.Window;
@@ -39,37 +37,41 @@ public record Pool(Pooling pooling, Window window, boolean ceil) implements Diff
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> pooling == Pooling.MAX ? toMaxima(b) : overWindows(b));
+    b.give(0, () -> pooling == Pooling.MAX ? toMaxima(b) : overWindows(b));
   }
 
-/** The first maximum of each window takes its whole gradient. */
-private Value toMaxima(Backward b) {
-  Emitter g = b.g();
-  Value x = b.input(0);
-  Value maxima = g.emit(new Pool(Pooling.ARG_MAX, window, ceil), x);
-  Value zeros = g.broadcast(g.scalar(x.dtype(), 0), byChannel(x));
-  Value spread = g.emit(new ScatterElements(1, Combine.SUM), zeros, g.reshape(maxima, byChannel(maxima)), g.reshape(b.dy(), byChannel(maxima)));
-  return g.reshape(spread, x.shape());
-}
-
-private static Shape byChannel(Value x) {
-  return Shape.of(x.shape().count(0, 2), x.shape().count(2, x.rank()));
-}
-
-private Value overWindows(Backward b) {
-  Emitter g = b.g();
-  Value x = b.input(0);
-  Shape field = x.shape().range(2, x.rank());
-  Value shares = b.dy();
-  if (pooling != Pooling.SUM) {
-    // Pooling ones shows what each window was divided by.
-    Value ones = g.filled(x.dtype(), field.padTo(x.rank()), 1);
-    Expr inside = Expr.of(g.emit(new Pool(Pooling.SUM, window, ceil), ones));
-    Expr share = inside.greater(0).choose(Expr.of(g.emit(this, ones)).div(inside), inside);
-    shares = g.mul(shares, g.map(share));
+  /** The first maximum of each window takes its whole gradient. */
+  private Value toMaxima(Backward b) {
+    Emitter g = b.g();
+    Value x = b.input(0);
+    Value maxima = g.emit(new Pool(Pooling.ARG_MAX, window, ceil), x);
+    Value zeros = g.broadcast(g.scalar(x.dtype(), 0), byChannel(x));
+    Value spread =
+        g.emit(
+            new ScatterElements(1, Combine.SUM),
+            zeros,
+            g.reshape(maxima, byChannel(maxima)),
+            g.reshape(b.dy(), byChannel(maxima)));
+    return g.reshape(spread, x.shape());
   }
-  Value kernel = g.filled(x.dtype(), Shape.of(x.size(1), 1).append(window.kernelShape()), 1);
-  return g.emit(new ConvTranspose(window, x.size(1), field, false), shares, kernel);
-}
 
+  private static Shape byChannel(Value x) {
+    return Shape.of(x.shape().count(0, 2), x.shape().count(2, x.rank()));
+  }
+
+  private Value overWindows(Backward b) {
+    Emitter g = b.g();
+    Value x = b.input(0);
+    Shape field = x.shape().range(2, x.rank());
+    Value shares = b.dy();
+    if (pooling != Pooling.SUM) {
+      // Pooling ones shows what each window was divided by.
+      Value ones = g.filled(x.dtype(), field.padTo(x.rank()), 1);
+      Expr inside = Expr.of(g.emit(new Pool(Pooling.SUM, window, ceil), ones));
+      Expr share = inside.greater(0).choose(Expr.of(g.emit(this, ones)).div(inside), inside);
+      shares = g.mul(shares, g.map(share));
+    }
+    Value kernel = g.filled(x.dtype(), Shape.of(x.size(1), 1).append(window.kernelShape()), 1);
+    return g.emit(new ConvTranspose(window, x.size(1), field, false), shares, kernel);
+  }
 }

@@ -1,8 +1,8 @@
 package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.runtime.internal.memory.Types;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.memory.Types;
 
 /** The type in which to compute with values whose own has too little range or precision. */
 public final class Precision {
@@ -19,6 +19,11 @@ public final class Precision {
 
   public static Expr wide(Value x) {
     return wide(Expr.of(x));
+  }
+
+  /** Like {@link #wide}, but FLOAT64 for integers. */
+  public static DType real(DType type) {
+    return Types.isFloating(type) ? wide(type) : DType.FLOAT64;
   }
 
   public static Value widen(Emitter g, Value x) {

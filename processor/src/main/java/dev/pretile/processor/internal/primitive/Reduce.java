@@ -1,6 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.Combine;
@@ -11,7 +10,8 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 
 /** Merges along the given axes, which ascend. With no elements it gives the merge's identity. */
-public record Reduce(Combine combine, List<Integer> axes, boolean keepAxes) implements Differentiable {
+public record Reduce(Combine combine, List<Integer> axes, boolean keepAxes)
+    implements Differentiable {
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -41,35 +41,34 @@ public record Reduce(Combine combine, List<Integer> axes, boolean keepAxes) impl
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> gradient(b));
+    b.give(0, () -> gradient(b));
   }
 
-private Value gradient(Backward b) {
-  Emitter g = b.g();
-  Value x = b.input(0);
-  Shape kept = keeping(combine).infer(b.inputs()).get(0).shape();
-  Value dy = g.reshape(b.dy(), kept);
-  return switch (combine) {
-    case SUM -> g.broadcast(dy, x.shape());
-    case MEAN -> {
-      double count = (double) x.shape().elements() / Math.max(1, kept.count());
-      yield g.broadcast(g.map(dy, total -> total.div(count)), x.shape());
-    }
-    case MAX, MIN -> {
-      Value wins = g.map(MergeGradient.matches(Expr.of(x), Expr.of(g.reshape(b.y(), kept))));
-      yield g.mul(wins, g.div(dy, g.emit(keeping(Combine.SUM), wins)));
-    }
-    case PRODUCT -> {
-      Value zeros = g.emit(keeping(Combine.SUM), g.map(x, MergeGradient::isZero));
-      Value scaled = g.mul(dy, g.emit(keeping(combine), g.map(x, MergeGradient::oneIfZero)));
-      yield g.map(MergeGradient.ofFactor(Expr.of(x), Expr.of(scaled), Expr.of(zeros)));
-    }
-    case REPLACE -> throw new IllegalStateException("A reduction replaces nothing");
-  };
-}
+  private Value gradient(Backward b) {
+    Emitter g = b.g();
+    Value x = b.input(0);
+    Shape kept = keeping(combine).infer(b.inputs()).get(0).shape();
+    Value dy = g.reshape(b.dy(), kept);
+    return switch (combine) {
+      case SUM -> g.broadcast(dy, x.shape());
+      case MEAN -> {
+        double count = (double) x.shape().elements() / Math.max(1, kept.count());
+        yield g.broadcast(g.map(dy, total -> total.div(count)), x.shape());
+      }
+      case MAX, MIN -> {
+        Value wins = g.map(MergeGradient.matches(Expr.of(x), Expr.of(g.reshape(b.y(), kept))));
+        yield g.mul(wins, g.div(dy, g.emit(keeping(Combine.SUM), wins)));
+      }
+      case PRODUCT -> {
+        Value zeros = g.emit(keeping(Combine.SUM), g.map(x, MergeGradient::isZero));
+        Value scaled = g.mul(dy, g.emit(keeping(combine), g.map(x, MergeGradient::oneIfZero)));
+        yield g.map(MergeGradient.ofFactor(Expr.of(x), Expr.of(scaled), Expr.of(zeros)));
+      }
+      case REPLACE -> throw new IllegalStateException("A reduction replaces nothing");
+    };
+  }
 
-private Reduce keeping(Combine merge) {
-  return new Reduce(merge, axes, true);
-}
-
+  private Reduce keeping(Combine merge) {
+    return new Reduce(merge, axes, true);
+  }
 }

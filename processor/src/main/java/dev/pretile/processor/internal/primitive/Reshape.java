@@ -44,7 +44,6 @@ public record Reshape(Shape shape) implements Rearrangement, Differentiable {
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> b.g().reshape(b.dy(), b.input(0).shape()));
+    b.give(0, () -> b.g().reshape(b.dy(), b.input(0).shape()));
   }
-
 }

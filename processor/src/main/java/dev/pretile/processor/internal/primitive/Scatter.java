@@ -1,6 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.Combine;
@@ -38,7 +37,6 @@ public record Scatter(int axis, Combine combine) implements Differentiable {
 
   @Override
   public void backward(Backward b) {
-new ScatterGradient(b, new Gather(axis), merge -> new Scatter(axis, merge)).backward(combine);
+    new ScatterGradient(b, new Gather(axis), merge -> new Scatter(axis, merge)).backward(combine);
   }
-
 }

@@ -1,6 +1,5 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
 import dev.pretile.runtime.internal.kernel.Combine;
@@ -35,7 +34,7 @@ public record ScatterElements(int axis, Combine combine) implements Differentiab
 
   @Override
   public void backward(Backward b) {
-new ScatterGradient(b, new GatherElements(axis), merge -> new ScatterElements(axis, merge)).backward(combine);
+    new ScatterGradient(b, new GatherElements(axis), merge -> new ScatterElements(axis, merge))
+        .backward(combine);
   }
-
 }

@@ -1,9 +1,9 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-import java.util.function.Function;
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
+import java.util.function.Function;
 
 /**
  * The gradient rule of both scatters.
@@ -34,7 +34,8 @@ record ScatterGradient(Backward b, Primitive gather, Function<Combine, Primitive
   private void ofExtremes() {
     Emitter g = b.g();
     Value dataWins = g.map(MergeGradient.matches(Expr.of(b.input(DATA)), Expr.of(b.y())));
-    Value updateWins = g.map(MergeGradient.matches(Expr.of(b.input(UPDATES)), Expr.of(pick(b.y()))));
+    Value updateWins =
+        g.map(MergeGradient.matches(Expr.of(b.input(UPDATES)), Expr.of(pick(b.y()))));
     Value share = g.div(b.dy(), merge(Combine.SUM, dataWins, updateWins));
     b.give(DATA, () -> g.mul(dataWins, share));
     b.give(UPDATES, () -> g.mul(updateWins, pick(share)));
@@ -44,10 +45,24 @@ record ScatterGradient(Backward b, Primitive gather, Function<Combine, Primitive
     Emitter g = b.g();
     Value data = b.input(DATA);
     Value updates = b.input(UPDATES);
-    Value zeros = merge(Combine.SUM, g.map(data, MergeGradient::isZero), g.map(updates, MergeGradient::isZero));
-    Value scaled = g.mul(b.dy(), merge(Combine.PRODUCT, g.map(data, MergeGradient::oneIfZero), g.map(updates, MergeGradient::oneIfZero)));
-    b.give(DATA, () -> g.map(data, x -> MergeGradient.ofFactor(x, Expr.of(scaled), Expr.of(zeros))));
-    b.give(UPDATES, () -> g.map(updates, x -> MergeGradient.ofFactor(x, Expr.of(pick(scaled)), Expr.of(pick(zeros)))));
+    Value zeros =
+        merge(
+            Combine.SUM, g.map(data, MergeGradient::isZero), g.map(updates, MergeGradient::isZero));
+    Value scaled =
+        g.mul(
+            b.dy(),
+            merge(
+                Combine.PRODUCT,
+                g.map(data, MergeGradient::oneIfZero),
+                g.map(updates, MergeGradient::oneIfZero)));
+    b.give(
+        DATA, () -> g.map(data, x -> MergeGradient.ofFactor(x, Expr.of(scaled), Expr.of(zeros))));
+    b.give(
+        UPDATES,
+        () ->
+            g.map(
+                updates,
+                x -> MergeGradient.ofFactor(x, Expr.of(pick(scaled)), Expr.of(pick(zeros)))));
   }
 
   private Value pick(Value from) {

@@ -51,8 +51,8 @@ public record Slice(List<Integer> starts, List<Integer> steps, Shape shape)
 
   @Override
   public void backward(Backward b) {
-Value x = b.input(0);
-b.give(0, () -> b.g().emit(new Pad(starts, steps, x.shape()), b.dy(), b.g().scalar(x.dtype(), 0)));
+    Value x = b.input(0);
+    b.give(
+        0, () -> b.g().emit(new Pad(starts, steps, x.shape()), b.dy(), b.g().scalar(x.dtype(), 0)));
   }
-
 }

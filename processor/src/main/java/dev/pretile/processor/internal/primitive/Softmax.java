@@ -1,10 +1,8 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
@@ -35,20 +33,19 @@ public record Softmax(int axis, boolean log) implements Differentiable {
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> log ? logGradient(b) : gradient(b.g(), b.y(), b.dy(), axis));
+    b.give(0, () -> log ? logGradient(b) : gradient(b.g(), b.y(), b.dy(), axis));
   }
 
-/** The gradient of the input of a softmax whose result is {@code y}. */
-static Value gradient(Emitter g, Value y, Value dy, int axis) {
-  Value expected = g.reduce(Combine.SUM, g.mul(dy, y), true, axis);
-  return g.map(Expr.of(dy).sub(Expr.of(expected)).mul(Expr.of(y)));
-}
+  /** The gradient of the input of a softmax whose result is {@code y}. */
+  static Value gradient(Emitter g, Value y, Value dy, int axis) {
+    Value expected = g.reduce(Combine.SUM, g.mul(dy, y), true, axis);
+    return g.map(Expr.of(dy).sub(Expr.of(expected)).mul(Expr.of(y)));
+  }
 
-private Value logGradient(Backward b) {
-  Value total = b.g().reduce(Combine.SUM, b.dy(), true, axis);
-  return b.g().map(Expr.of(b.dy()).sub(Expr.of(b.y()).apply(Fn.EXP).mul(Expr.of(total))));
-}
-
+  private Value logGradient(Backward b) {
+    Value total = b.g().reduce(Combine.SUM, b.dy(), true, axis);
+    return b.g().map(Expr.of(b.dy()).sub(Expr.of(b.y()).apply(Fn.EXP).mul(Expr.of(total))));
+  }
 
   static List<Work> work(long rows, long length) {
     Work row = new Work.Reduction(rows, length);

@@ -1,10 +1,9 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.Combine;
-
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
@@ -42,21 +41,26 @@ public record Tile(Shape shape) implements Rearrangement, Differentiable {
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> sumOfCopies(b.g(), b.dy(), b.input(0).shape().padTo(shape.rank())));
+    b.give(0, () -> sumOfCopies(b.g(), b.dy(), b.input(0).shape().padTo(shape.rank())));
   }
 
-/** Sums along the axes that hold several longer copies, which leaves a plain broadcast. */
-private static Value sumOfCopies(Emitter g, Value tiled, Shape one) {
-  Value sum = tiled;
-  for (int axis = 0; axis < one.rank(); axis++) {
-    Shape shape = sum.shape();
-    int size = one.size(axis);
-    if (size > 1 && size != shape.size(axis)) {
-      Value copies = g.reshape(sum, shape.count(0, axis), shape.size(axis) / size, size, shape.count(axis + 1, shape.rank()));
-      sum = g.reshape(g.reduce(Combine.SUM, copies, false, 1), shape.with(axis, size));
+  /** Sums along the axes that hold several longer copies, which leaves a plain broadcast. */
+  private static Value sumOfCopies(Emitter g, Value tiled, Shape one) {
+    Value sum = tiled;
+    for (int axis = 0; axis < one.rank(); axis++) {
+      Shape shape = sum.shape();
+      int size = one.size(axis);
+      if (size > 1 && size != shape.size(axis)) {
+        Value copies =
+            g.reshape(
+                sum,
+                shape.count(0, axis),
+                shape.size(axis) / size,
+                size,
+                shape.count(axis + 1, shape.rank()));
+        sum = g.reshape(g.reduce(Combine.SUM, copies, false, 1), shape.with(axis, size));
+      }
     }
+    return sum;
   }
-  return sum;
-}
-
 }

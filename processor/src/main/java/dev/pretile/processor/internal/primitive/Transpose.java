@@ -39,9 +39,12 @@ public record Transpose(List<Integer> order) implements Rearrangement, Different
 
   @Override
   public void backward(Backward b) {
-b.give(0, () -> b.g().transpose(b.dy(), IntStream.range(0, order.size()).map(order::indexOf).toArray()));
+    b.give(
+        0,
+        () ->
+            b.g()
+                .transpose(b.dy(), IntStream.range(0, order.size()).map(order::indexOf).toArray()));
   }
-
 
   private int[] permute(int[] byAxis) {
     return order.stream().mapToInt(axis -> byAxis[axis]).toArray();

@@ -1,15 +1,15 @@
 package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.runtime.internal.kernel.Fn;
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.processor.internal.ir.Primitive;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
 
 /**
  * FLOAT32 numbers from 0 up to 1, which differ with the replica, the micro-batch and the training

@@ -124,20 +124,13 @@ public final class Engine {
     synchronized (updateLock) {
       Executable.Outcome outcome = executable.call(snapshot, inputs);
       int loss = outputNames(mode).indexOf(variant.program().loss());
-      if (loss < 0 || isFinite(outcome.outputs().get(loss).buffer())) {
-        update(outcome.updates());
+      if (loss >= 0) {
+        Divergence.checkLoss(variant.program().loss(), outcome.outputs().get(loss).buffer());
+        Divergence.checkUpdates(bundle.state(), snapshot, outcome.updates());
       }
+      update(outcome.updates());
       return outcome.outputs();
     }
-  }
-
-  private static boolean isFinite(Buffer buffer) {
-    for (int i = 0; i < buffer.size(); i++) {
-      if (!Double.isFinite(buffer.getDouble(i))) {
-        return false;
-      }
-    }
-    return true;
   }
 
   /** The index of a state tensor, by its name or an alias. */

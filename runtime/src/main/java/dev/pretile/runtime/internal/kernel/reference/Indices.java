@@ -28,7 +28,8 @@ final class Indices {
   static int readLabel(Buffer labels, int at, int classes) {
     long label = labels.getLong(at);
     if (label < 0 || label >= classes) {
-      throw new IndexOutOfBoundsException("Label " + label + " is outside the valid range, 0 to " + (classes - 1));
+      throw new IndexOutOfBoundsException(
+          "Label " + label + " is outside the valid range, 0 to " + (classes - 1));
     }
     return (int) label;
   }

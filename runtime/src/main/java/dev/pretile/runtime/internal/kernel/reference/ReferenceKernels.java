@@ -10,7 +10,7 @@ public final class ReferenceKernels {
 
   public static Kernel bind(KernelCall call) {
     return switch (call.kernel()) {
-      case "accumulate" -> new AccumulateKernel();
+      case "accumulate" -> new AccumulateKernel(call);
       case "attention" -> new AttentionKernel(call);
       case "bitCast" -> new BitCastKernel();
       case "bounds" -> new BoundsKernel(call);

@@ -1,4 +1,4 @@
-package dev.pretile.processor.internal.diagnostic;
+package dev.pretile.runtime.internal.checkpoint;
 
 import java.util.List;
 import java.util.function.Predicate;

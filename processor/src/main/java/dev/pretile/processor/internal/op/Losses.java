@@ -1,0 +1,166 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.GatherElements;
+import dev.pretile.processor.internal.primitive.Precision;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.List;
+import java.util.Optional;
+
+/** The losses of {@code torch.nn}. Those of 16-bit floats are computed in FLOAT32. */
+final class Losses {
+  private static final long IGNORED_LABEL = -100;
+
+  /** PyTorch's floor for the logarithms of binary cross-entropy, which keeps the loss finite. */
+  private static final double LOWEST_LOG = -100;
+
+  static final List<Op> OPS =
+      List.of(
+          define("CrossEntropy", "axis", "ignore_index", "label_smoothing", "reduction")
+              .as(Losses::crossEntropy),
+          define("NllLoss", "axis", "ignore_index", "reduction")
+              .as(call -> ofLabels(call, scores(call), 0)),
+          define("BinaryCrossEntropy", "logits", "reduction").as(Losses::binaryCrossEntropy),
+          define("MseLoss", "reduction")
+              .as(call -> reduce(call, prediction(call).sub(target(call)).square())),
+          define("L1Loss", "lambda", "reduction").inputs(1, 2).as(Losses::l1));
+
+  private Losses() {}
+
+  private static Op.Builder define(String type, String... attributes) {
+    return Op.define(type, 1).domain(Op.PRETILE).inputs(2).attributes(attributes);
+  }
+
+  private static Value crossEntropy(OpCall call) {
+    Emitter g = call.g();
+    double smoothing = call.real("label_smoothing", 0);
+    if (!(smoothing >= 0 && smoothing <= 1)) {
+      throw new Rejection(
+          Code.BAD_ATTRIBUTE,
+          "The label smoothing is " + smoothing + ".",
+          "Give a share from 0 to 1.");
+    }
+    int axis = classAxis(call);
+    Value logs = g.softmax(scores(call), axis, true);
+    if (!Types.isFloating(call.input(1).dtype()) || !call.input(1).shape().equals(logs.shape())) {
+      return ofLabels(call, logs, smoothing);
+    }
+    Expr target =
+        smoothing == 0
+            ? target(call)
+            : target(call).mul(1 - smoothing).add(smoothing / logs.size(axis));
+    return reduce(
+        call, Expr.of(g.reduce(Combine.SUM, g.map(target.mul(Expr.of(logs))), false, axis)).neg());
+  }
+
+  private static Value ofLabels(OpCall call, Value logs, double smoothing) {
+    Emitter g = call.g();
+    int axis = classAxis(call);
+    Expr label = Expr.of(labels(call, axis)).cast(DType.INT64);
+    Expr isIgnored =
+        label.equal(Expr.integer(DType.INT64, call.integer("ignore_index", IGNORED_LABEL)));
+    Value index = g.unsqueeze(g.map(isIgnored.choose(label.number(0), label)), axis);
+    Expr picked = Expr.of(g.squeeze(g.emit(new GatherElements(axis, true), logs, index), axis));
+    if (smoothing != 0) {
+      picked =
+          picked
+              .mul(1 - smoothing)
+              .add(Expr.of(g.reduce(Combine.MEAN, logs, false, axis)).mul(smoothing));
+    }
+    Expr losses = isIgnored.choose(picked.number(0), picked.neg());
+    if (!reduction(call).equals("mean")) {
+      return reduce(call, losses);
+    }
+    Value count = g.reduceAll(Combine.SUM, g.map(isIgnored.apply(Fn.NOT).cast(logs.dtype())));
+    return g.cast(g.div(g.reduceAll(Combine.SUM, g.map(losses)), count), call.input(0).dtype());
+  }
+
+  private static Value labels(OpCall call, int axis) {
+    Value labels = call.input(1);
+    Shape expected = call.input(0).shape().without(axis);
+    if (!labels.shape().equals(expected)) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The labels "
+              + labels
+              + " do not suit "
+              + call.input(0)
+              + ", whose classes are on axis "
+              + axis
+              + ".",
+          "Give labels of shape " + expected + ", or name the axis of the classes.");
+    }
+    return call.input(1, TypeSet.INTEGER);
+  }
+
+  private static Value binaryCrossEntropy(OpCall call) {
+    Expr x = prediction(call);
+    Expr target = target(call);
+    Expr rest = target.number(1).sub(target);
+    if (call.flag("logits", false)) {
+      // Both branches are exact at zero, where those of max and abs would lose the slope.
+      Expr positive = x.greater(0);
+      Expr softplus = positive.choose(x.neg(), x).apply(Fn.EXP).apply(Fn.LOG1P);
+      return reduce(call, positive.choose(rest, target.neg()).mul(x).add(softplus));
+    }
+    Expr hit = x.apply(Fn.LOG).max(LOWEST_LOG);
+    Expr miss = x.neg().apply(Fn.LOG1P).max(LOWEST_LOG);
+    return reduce(call, target.mul(hit).add(rest.mul(miss)).neg());
+  }
+
+  private static Value l1(OpCall call) {
+    Expr error = call.hasInput(1) ? prediction(call).sub(target(call)) : prediction(call);
+    return reduce(call, error.apply(Fn.ABS).mul(call.real("lambda", 1)));
+  }
+
+  private static int classAxis(OpCall call) {
+    return call.axis("axis", -1, call.input(0).rank());
+  }
+
+  private static Value scores(OpCall call) {
+    return Precision.widen(call.g(), call.input(0, TypeSet.FLOATING));
+  }
+
+  private static Expr prediction(OpCall call) {
+    return Precision.wide(call.input(0, TypeSet.FLOATING));
+  }
+
+  /** Broadcasting both ways would let [n, 1] against [n] pass as n times n losses. */
+  private static Expr target(OpCall call) {
+    Value predictions = call.input(0);
+    Value targets = call.input(1);
+    if (!Rules.broadcast(targets.shape(), predictions.shape())
+        .equals(Optional.of(predictions.shape()))) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The targets " + targets + " do not suit the predictions " + predictions + ".",
+          "Give them the same shape.");
+    }
+    return Expr.of(targets).cast(Precision.wide(predictions.dtype()));
+  }
+
+  private static String reduction(OpCall call) {
+    return call.choice("reduction", "mean", "sum", "none");
+  }
+
+  private static Value reduce(OpCall call, Expr losses) {
+    Emitter g = call.g();
+    Value each = g.map(losses);
+    Value reduced =
+        switch (reduction(call)) {
+          case "mean" -> g.reduceAll(Combine.MEAN, each);
+          case "sum" -> g.reduceAll(Combine.SUM, each);
+          default -> each;
+        };
+    return g.cast(reduced, call.input(0).dtype());
+  }
+}

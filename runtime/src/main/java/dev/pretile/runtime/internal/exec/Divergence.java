@@ -1,0 +1,66 @@
+package dev.pretile.runtime.internal.exec;
+
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.program.StateTensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** Refuses a training step whose numbers are no longer finite, before it changes any state. */
+final class Divergence {
+  private Divergence() {}
+
+  static void checkLoss(String name, Buffer loss) {
+    for (int i = 0; i < loss.size(); i++) {
+      if (!Double.isFinite(loss.getDouble(i))) {
+        throw new ArithmeticException(
+            "The loss '"
+                + name
+                + "' is "
+                + loss.getDouble(i)
+                + ", which is not finite, so the weights were left as they were. Check the inputs,"
+                + " or lower the learning rate.");
+      }
+    }
+  }
+
+  /** A finite loss can still have gradients that overflow, above all in FLOAT16. */
+  static void checkUpdates(List<StateTensor> state, Snapshot before, Map<Integer, Buffer> updates) {
+    for (int index = 0; index < state.size(); index++) {
+      Buffer next = updates.get(index);
+      StateTensor tensor = state.get(index);
+      if (next != null
+          && tensor.kind() != StateTensor.Kind.REMOTE_BUFFER
+          && !allFinite(next)
+          && spoils(before.get(index), next)) {
+        throw new ArithmeticException(
+            "The update of '"
+                + tensor.name()
+                + "' is not finite although the loss is, so the weights were left as they were. A"
+                + " gradient overflowed or is undefined: lower lossScale or the learning rate.");
+      }
+    }
+  }
+
+  private static boolean allFinite(Buffer buffer) {
+    if (!(buffer.array() instanceof float[] floats)) {
+      return Arrays.stream(buffer.toDoubles()).allMatch(Double::isFinite);
+    }
+    // Only an exponent of all ones carries into the sign, and a loop with no branch runs fastest.
+    int carries = 0;
+    for (int i = buffer.offset(), end = i + buffer.size(); i < end; i++) {
+      carries |= (Float.floatToRawIntBits(floats[i]) & 0x7F80_0000) + 0x0080_0000;
+    }
+    return carries >= 0;
+  }
+
+  /** Some weights, such as masks, hold infinities from the start. */
+  private static boolean spoils(Buffer old, Buffer next) {
+    for (int i = 0; i < next.size(); i++) {
+      if (Double.isFinite(old.getDouble(i)) && !Double.isFinite(next.getDouble(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
