@@ -7,6 +7,7 @@ import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Attention;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Fn;

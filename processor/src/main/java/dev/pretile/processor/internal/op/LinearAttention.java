@@ -4,6 +4,7 @@ import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.memory.Shape;

@@ -6,6 +6,7 @@ import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.Types;
