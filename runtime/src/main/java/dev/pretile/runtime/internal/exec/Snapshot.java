@@ -2,9 +2,9 @@ package dev.pretile.runtime.internal.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pretile.runtime.internal.fast.FastKernels;
 import dev.pretile.runtime.internal.kernel.Context;
 import dev.pretile.runtime.internal.kernel.KernelCall;
-import dev.pretile.runtime.internal.kernel.Kernels;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.runtime.internal.program.StateTensor;
@@ -90,7 +90,7 @@ public final class Snapshot {
     if (result.size() > 0) {
       KernelCall call =
           new KernelCall(derivation.kernel(), derivation.params(), types, List.of(tensor.type()));
-      Kernels.best(call).run(inputs, new Buffer[] {result}, Context.SERIAL);
+      FastKernels.best(call).run(inputs, new Buffer[] {result}, Context.SERIAL);
     }
     return result.fixed();
   }

@@ -10,9 +10,4 @@ public final class Kernels {
   public static Kernel reference(KernelCall call) {
     return ReferenceKernels.bind(call);
   }
-
-  /** The fastest kernel that this JVM has. */
-  public static Kernel best(KernelCall call) {
-    return reference(call);
-  }
 }

@@ -2,15 +2,25 @@ package dev.pretile.runtime.internal.fast.routine;
 
 /** The functions of two floats that have a routine. A comparison gives one or zero. */
 public enum Binary {
-  ADD,
-  SUB,
-  MUL,
-  DIV,
-  MAX,
-  MIN,
-  LESS,
-  LESS_OR_EQUAL,
-  EQUAL;
+  ADD(Loop.ADD),
+  SUB(Loop.SUB),
+  MUL(Loop.MUL),
+  DIV(Loop.DIV),
+  MAX(Loop.MAX),
+  MIN(Loop.MIN),
+  LESS(Loop.LESS),
+  LESS_OR_EQUAL(Loop.LESS_OR_EQUAL),
+  EQUAL(Loop.EQUAL);
+
+  private final Loop loop;
+
+  Binary(Loop loop) {
+    this.loop = loop;
+  }
+
+  public Loop loop() {
+    return loop;
+  }
 
   public float apply(float a, float b) {
     return switch (this) {

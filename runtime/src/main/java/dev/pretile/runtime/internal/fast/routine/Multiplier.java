@@ -20,5 +20,5 @@ public interface Multiplier {
   @Nullable String packing();
 
   /** A right operand in the order in which this multiplier reads it. */
-  Object pack(Operand right, int depth, int columns);
+  Object pack(Matrix right, int depth, int columns);
 }

@@ -35,7 +35,7 @@ final class PlainMultiplier implements Multiplier {
   }
 
   @Override
-  public Object pack(Operand right, int depth, int columns) {
+  public Object pack(Matrix right, int depth, int columns) {
     int width = stripWidth(columns);
     float[][][] rows = new float[(columns + width - 1) / width][][];
     for (int strip = 0; strip < rows.length; strip++) {
@@ -78,7 +78,7 @@ final class PlainMultiplier implements Multiplier {
       int count = Math.min(BLOCK_DEPTH, depth - k);
       float[][] right = packed != null ? packed : copyRows(product, k, count, column, columns);
       int first = packed != null ? k : 0;
-      Operand left = product.left;
+      Matrix left = product.left;
       if (left.layout().isRowMajor()) {
         RowUpdates.add(
             left.data(),
@@ -103,7 +103,7 @@ final class PlainMultiplier implements Multiplier {
   }
 
   /** The packed rows that start at this column, if there are any. */
-  private static float @Nullable [][] packedRows(Operand right, int column) {
+  private static float @Nullable [][] packedRows(Matrix right, int column) {
     int start = right.firstColumn() + column;
     return right.packed() instanceof Strips strips && start % strips.width == 0
         ? strips.rows[start / strips.width]
@@ -112,7 +112,7 @@ final class PlainMultiplier implements Multiplier {
 
   private static float[][] copyRows(Product product, int k, int count, int column, int columns) {
     float[][] rows = product.rightRows.atLeast(count, columns);
-    Operand right = product.right;
+    Matrix right = product.right;
     if (right.layout().hasContiguousRows()) {
       for (int i = 0; i < count; i++) {
         System.arraycopy(right.data(), right.index(k + i, column), rows[i], 0, columns);

@@ -1,6 +1,5 @@
 package dev.pretile.runtime.internal.fast.routine;
 
-
 /** The routines in plain Java, which define the bits that the others must give. */
 public final class PlainRoutines implements Routines {
   private final Multiplier multiplier;
@@ -56,7 +55,7 @@ public final class PlainRoutines implements Routines {
   }
 
   /** A value that equals a bound becomes the bound, which settles the sign of a zero. */
-  public static float clamp(float x, float low, float high) {
+  private static float clamp(float x, float low, float high) {
     float raised = x <= low ? low : x;
     return raised >= high ? high : raised;
   }
@@ -144,5 +143,17 @@ public final class PlainRoutines implements Routines {
       }
     }
     return greatest;
+  }
+
+  @Override
+  public boolean needsLongRows() {
+    return true;
+  }
+
+  @Override
+  public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = (float) Math.sqrt(x[xAt + i]);
+    }
   }
 }

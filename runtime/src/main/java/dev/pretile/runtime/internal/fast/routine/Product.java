@@ -2,9 +2,9 @@ package dev.pretile.runtime.internal.fast.routine;
 
 /** One thread's operands of a matrix product, and the space that a multiplier works in. */
 public final class Product {
-  public final Operand left = new Operand();
-  public final Operand right = new Operand();
-  public final Operand result = new Operand();
+  public final Matrix left = new Matrix();
+  public final Matrix right = new Matrix();
+  public final Matrix result = new Matrix();
 
   public final FloatSpace leftSpace = new FloatSpace();
   public final FloatSpace rightSpace = new FloatSpace();

@@ -13,6 +13,9 @@ public interface Routines {
   /** The multiplier to use for about {@code work} multiply-adds. */
   Multiplier multiplier(long work);
 
+  /** Whether products are slow unless their rows are long. The answer never changes. */
+  boolean needsLongRows();
+
   /** {@code y = a op b}. */
   void combine(Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n);
 
@@ -27,6 +30,13 @@ public interface Routines {
       float[] y,
       int yAt,
       int n);
+
+  /** A {@link #ramp} without bounds. */
+  default void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
+    ramp(x, xAt, scale, shift, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, y, yAt, n);
+  }
+
+  void sqrt(float[] x, int xAt, float[] y, int yAt, int n);
 
   /** {@code y = x * scale + b}, with the product rounded. */
   void addScaled(float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n);

@@ -126,4 +126,10 @@ final class Arithmetic {
           .intoArray(y, yAt + i);
     }
   }
+
+  static void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i += LANES) {
+      fromArray(SPECIES, x, xAt + i).sqrt().intoArray(y, yAt + i);
+    }
+  }
 }

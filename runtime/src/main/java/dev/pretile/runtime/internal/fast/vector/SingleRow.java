@@ -1,7 +1,7 @@
 package dev.pretile.runtime.internal.fast.vector;
 
 import dev.pretile.runtime.internal.fast.routine.Layout;
-import dev.pretile.runtime.internal.fast.routine.Operand;
+import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Product;
 
 /** A product with one row, which reads each element of the right operand once, where it lies. */
@@ -12,7 +12,7 @@ final class SingleRow {
 
   /** Returns false, having done nothing, if the right operand needs packing after all. */
   static boolean multiply(Product product, int columns, int depth) {
-    Operand right = product.right;
+    Matrix right = product.right;
     if (right.packed() instanceof float[] panels) {
       packed(product, panels, columns, depth);
       return true;

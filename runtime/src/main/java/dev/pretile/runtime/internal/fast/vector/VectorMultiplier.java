@@ -1,7 +1,7 @@
 package dev.pretile.runtime.internal.fast.vector;
 
+import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
-import dev.pretile.runtime.internal.fast.routine.Operand;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import java.util.Arrays;
 
@@ -23,7 +23,7 @@ final class VectorMultiplier implements Multiplier {
   }
 
   @Override
-  public Object pack(Operand right, int depth, int columns) {
+  public Object pack(Matrix right, int depth, int columns) {
     float[] panels = new float[Math.multiplyExact((columns + PANEL - 1) / PANEL * PANEL, depth)];
     for (int column = 0; column < columns; column += PANEL) {
       right.copyTo(
@@ -68,8 +68,8 @@ final class VectorMultiplier implements Multiplier {
 
   private static void block(
       Product product, int[] offsets, int row, int rows, int columns, int k, int count, int depth) {
-    Operand left = product.left;
-    Operand result = product.result;
+    Matrix left = product.left;
+    Matrix result = product.result;
     boolean direct = left.layout().isRowMajor();
     float[] a = direct ? left.data() : product.leftSpace.atLeast(rows * count);
     int aAt = direct ? left.index(row, k) : 0;
@@ -111,7 +111,7 @@ final class VectorMultiplier implements Multiplier {
   private static float[] packPanel(
       Product product, int[] offsets, int k, int count, int column, int width) {
     float[] panel = product.rightSpace.atLeast(count * PANEL);
-    Operand right = product.right;
+    Matrix right = product.right;
     if (width == PANEL && right.layout().hasContiguousRows()) {
       Tiles.packPanel(
           right.data(), right.index(0, column) - offsets[0], offsets, k, count, panel, 0);

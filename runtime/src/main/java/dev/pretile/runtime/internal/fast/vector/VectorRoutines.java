@@ -18,11 +18,6 @@ public final class VectorRoutines implements Routines {
     return new VectorRoutines();
   }
 
-  /** The floats in one vector. */
-  public static int lanes() {
-    return Lanes.LANES;
-  }
-
   @Override
   public Multiplier multiplier(long work) {
     return multiplier;
@@ -144,5 +139,19 @@ public final class VectorRoutines implements Routines {
     int whole = n & -SUM_LANES;
     float rest = tails.max(x, xAt + whole, n - whole);
     return whole == 0 ? rest : Math.max(Folds.max(x, xAt, whole), rest);
+  }
+
+  @Override
+  public boolean needsLongRows() {
+    return false;
+  }
+
+  @Override
+  public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Arithmetic.sqrt(x, xAt, y, yAt, whole);
+    if (whole < n) {
+      tails.sqrt(x, xAt + whole, y, yAt + whole, n - whole);
+    }
   }
 }

@@ -3,7 +3,7 @@ package dev.pretile.runtime.internal.kernel.reference;
 import dev.pretile.runtime.internal.kernel.Fn;
 
 /** The functions of formulas on floating values, to about the precision of a double. */
-final class RealFunctions {
+public final class RealFunctions {
   private static final double LN_2 = 0.6931471805599453;
   private static final double TWO_OVER_ROOT_PI = 1.1283791670955126;
 
@@ -46,7 +46,7 @@ final class RealFunctions {
     }
   }
 
-  static double apply(Fn fn, double x) {
+  public static double apply(Fn fn, double x) {
     return switch (fn) {
       case NEG -> -x;
       case ABS -> Math.abs(x);
@@ -77,7 +77,7 @@ final class RealFunctions {
     };
   }
 
-  private static double apply(Fn fn, double a, double b) {
+  public static double apply(Fn fn, double a, double b) {
     return switch (fn) {
       case POW -> pow(a, b);
       case MAX -> Math.max(a, b);

@@ -3,7 +3,7 @@ package dev.pretile.runtime.internal.fast.routine;
 import org.jspecify.annotations.Nullable;
 
 /** A reusable cursor on a matrix, so that a warm product allocates nothing. */
-public final class Operand {
+public final class Matrix {
   private static final float[] NOTHING = {};
 
   /** Few enough columns that a transposing copy keeps both sides in the first-level cache. */

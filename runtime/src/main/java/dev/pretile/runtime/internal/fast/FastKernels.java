@@ -1,0 +1,78 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.kernel.Kernel;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Kernels;
+import dev.pretile.runtime.internal.kernel.Pooling;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Binds kernel calls to the fast kernels, and what those do not cover to the reference ones. */
+public final class FastKernels {
+  private FastKernels() {}
+
+  /** The fastest kernel that this JVM has. */
+  public static Kernel best(KernelCall call) {
+    Kernel fast = bind(call, Provider.ROUTINES);
+    return fast != null ? fast : Kernels.reference(call);
+  }
+
+  /** The fast kernel for a call, if there is one. */
+  static @Nullable Kernel bind(KernelCall call, Routines routines) {
+    if (hasEmpty(call.inputs()) || hasEmpty(call.outputs())) {
+      return null;
+    } else if (call.kernel().equals("elementwise")) {
+      Formula formula = Formula.from(call.params());
+      return RecipeWriter.suits(formula) ? new ElementwiseKernel(call, formula, routines) : null;
+    } else if (call.outputs().size() != 1 || !Types.isFloatBacked(call.outputs().get(0).dtype())) {
+      return null;
+    }
+    return switch (call.kernel()) {
+      case "matMul" -> Epilogues.suits(call) ? new MatMulKernel(call, routines) : null;
+      case "conv" -> Epilogues.suits(call) ? new ConvKernel(call, routines) : null;
+      case "convTranspose" -> new ConvTransposeKernel(call, routines);
+      case "copy" -> new CopyKernel(call);
+      default -> rounding(call, bindUnrounded(call, routines));
+    };
+  }
+
+  private static @Nullable Kernel bindUnrounded(KernelCall call, Routines routines) {
+    return switch (call.kernel()) {
+      case "convWeightGradient" -> new ConvWeightGradientKernel(call, routines);
+      case "attention" -> new AttentionKernel(call, routines);
+      case "softmax" -> new SoftmaxKernel(call, routines);
+      case "normalize" -> new NormalizeKernel(call, routines);
+      case "pool" ->
+          new PoolKernel(call, call.params().choice("pooling", Pooling.values()), routines);
+      case "reduce" -> reduce(call, routines);
+      default -> null;
+    };
+  }
+
+  private static @Nullable Kernel reduce(KernelCall call, Routines routines) {
+    Combine combine = call.params().choice("combine", Combine.values());
+    return combine == Combine.SUM || combine == Combine.MEAN || combine == Combine.MAX
+        ? new ReduceKernel(call, combine, routines)
+        : null;
+  }
+
+  private static @Nullable Kernel rounding(KernelCall call, @Nullable Kernel kernel) {
+    return kernel != null && Types.isHalf(call.outputs().get(0).dtype())
+        ? new RoundingKernel(kernel)
+        : kernel;
+  }
+
+  private static boolean hasEmpty(List<TensorType> types) {
+    for (TensorType type : types) {
+      if (type.shape().elements() == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.fast.routine.Binary;
+import dev.pretile.runtime.internal.kernel.Fn;
+
+/** One loop of a {@link Recipe} over a block of elements. */
+final class Pass {
+  enum Kind {
+    /** Reads an input that is not floats, or not in order. */
+    GATHER,
+    /** Repeats a uniform value. */
+    SPREAD,
+    /** Its operands are the value, then a uniform scale, shift, low and high. */
+    RAMP,
+    COMBINE,
+    SELECT,
+    /** Any other function. */
+    FUNCTION,
+    /** Rounds to a 16-bit type. */
+    ROUND
+  }
+
+  /** Where a value of the formula lies. */
+  static final class Place {
+    static final int REGISTER = -1;
+    static final int CONSTANT = -2;
+    static final int OUTPUT = -3;
+
+    /** Whether one float stands for the whole block. */
+    final boolean uniform;
+
+    /** A kernel input's index, or one of the constants above. */
+    int source;
+
+    /** The offset among the registers or the constants. */
+    int at;
+
+    int lastReader;
+
+    Place(int source, boolean uniform) {
+      this.source = source;
+      this.uniform = uniform;
+    }
+  }
+
+  final Kind kind;
+  final Place[] operands;
+  final Place result;
+
+  // What a kind needs of these is set before the recipe is first used.
+  Binary binary = Binary.ADD;
+  Fn function = Fn.CAST;
+  DType type = DType.FLOAT32;
+
+  Pass(Kind kind, boolean uniform, Place... operands) {
+    this.kind = kind;
+    this.operands = operands;
+    this.result = new Place(Place.REGISTER, uniform);
+  }
+}

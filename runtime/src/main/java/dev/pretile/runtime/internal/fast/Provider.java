@@ -1,0 +1,36 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.runtime.internal.fast.routine.Fma;
+import dev.pretile.runtime.internal.fast.routine.PlainRoutines;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+
+/** Chooses, once, the routines that suit this JVM. */
+final class Provider {
+  private static final String VECTOR_MODULE = "jdk.incubator.vector";
+
+  static final Routines ROUTINES = choose();
+
+  private Provider() {}
+
+  static boolean hasVectorModule() {
+    return ModuleLayer.boot().findModule(VECTOR_MODULE).isPresent();
+  }
+
+  private static Routines choose() {
+    if (Fma.IN_HARDWARE && hasOptimizingCompiler()) {
+      if (hasVectorModule()) {
+        return new WarmingRoutines();
+      }
+      // A logger would add a third to the time to a small model's first result.
+      System.err.println(
+          "Pretile is using plain Java kernels. For faster ones, start java with --add-modules "
+              + VECTOR_MODULE);
+    }
+    return new PlainRoutines(/* packsWeights= */ true);
+  }
+
+  private static boolean hasOptimizingCompiler() {
+    String mode = System.getProperty("java.vm.info", "");
+    return !mode.contains("emulated-client") && !mode.contains("interpreted mode");
+  }
+}

@@ -1,0 +1,274 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.fast.Pass.Kind;
+import dev.pretile.runtime.internal.fast.Pass.Place;
+import dev.pretile.runtime.internal.fast.routine.Binary;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.kernel.Formula.Instruction;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the passes for a formula over floats, in which a BOOL is one or zero. */
+final class RecipeWriter {
+  // A ramp's operands, in the order in which it applies them.
+  private static final int SCALE = 1;
+  private static final int SHIFT = 2;
+  private static final int LOW = 3;
+  private static final int HIGH = 4;
+
+  /** How a kernel input lies in a block. */
+  enum Access {
+    IN_ORDER,
+    UNIFORM,
+    SCATTERED
+  }
+
+  private final Formula formula;
+  private final Access[] access;
+  private final Place[] places;
+  private final int[] readers;
+  private final List<Pass> passes = new ArrayList<>();
+  private float[] constants = new float[16];
+  private int constantCount;
+
+  /** The operands of a ramp that changes nothing, not even the sign of a zero. */
+  private final Place[] neutral;
+
+  /** The last ramp written, if only the instruction in hand reads it, so that it may grow. */
+  private @Nullable Pass openRamp;
+
+  private RecipeWriter(Formula formula, Access[] access) {
+    this.formula = formula;
+    this.access = access;
+    places = new Place[formula.size()];
+    readers = new int[formula.size()];
+    Place one = constant(1);
+    neutral =
+        new Place[] {
+          one,
+          one,
+          constant(-0f),
+          constant(Float.NEGATIVE_INFINITY),
+          constant(Float.POSITIVE_INFINITY)
+        };
+  }
+
+  /** Whether floats can hold every value: integers may only be read and cast to FLOAT32. */
+  static boolean suits(Formula formula) {
+    for (Instruction step : formula.instructions()) {
+      if (step.fn() != Fn.INPUT ? !isHeldExactly(step.type()) : step.type() == DType.FLOAT64) {
+        return false;
+      }
+      for (int i = 0; i < step.fn().arity(); i++) {
+        boolean castToFloat =
+            step.fn() == Fn.CAST && (step.type() == DType.FLOAT32 || step.type() == DType.BOOL);
+        if (!castToFloat && !isHeldExactly(formula.get(step.operand(i)).type())) {
+          return false;
+        }
+      }
+      if (step.type() == DType.BOOL && !givesTruthValue(step.fn())) {
+        return false;
+      }
+    }
+    return isHeldExactly(formula.type());
+  }
+
+  private static boolean isHeldExactly(DType type) {
+    return Types.isFloatBacked(type) || type == DType.BOOL;
+  }
+
+  private static boolean givesTruthValue(Fn fn) {
+    return switch (fn) {
+      case INPUT, CONSTANT, CAST, NOT, AND, OR, XOR, WHERE, MAX, MIN -> true;
+      default -> fn.isComparison();
+    };
+  }
+
+  static Recipe write(Formula formula, Access[] access) {
+    return new RecipeWriter(formula, access).write();
+  }
+
+  private Recipe write() {
+    for (Instruction step : formula.instructions()) {
+      for (int i = 0; i < step.fn().arity(); i++) {
+        readers[step.operand(i)]++;
+      }
+    }
+    for (int i = 0; i < places.length; i++) {
+      Instruction step = formula.get(i);
+      int before = passes.size();
+      Pass open = openRamp;
+      places[i] = translate(step);
+      boolean isLeaf = step.fn().arity() == 0 && passes.size() == before;
+      openRamp = isLeaf ? open : readers[i] == 1 && step.fn() != Fn.CAST ? rampOf(places[i]) : null;
+    }
+    Place answer = spread(places[places.length - 1]);
+    if (passes.isEmpty() || !last().result.equals(answer)) {
+      openRamp = null;
+      answer = ramp(answer, SCALE, neutral[SCALE]);
+    }
+    if (formula.type() != DType.BOOL) {
+      answer.source = Place.OUTPUT;
+    }
+    return new Recipe(passes, constants);
+  }
+
+  private Pass last() {
+    return passes.get(passes.size() - 1);
+  }
+
+  private @Nullable Pass rampOf(Place place) {
+    return !passes.isEmpty() && last().kind == Kind.RAMP && last().result.equals(place)
+        ? last()
+        : null;
+  }
+
+  private Place translate(Instruction step) {
+    if (step.fn() == Fn.INPUT) {
+      return input((int) step.literal(), step.type());
+    } else if (step.fn() == Fn.CONSTANT) {
+      return constant((float) step.constant());
+    }
+    Place a = places[step.a()];
+    Place b = step.fn().arity() > 1 ? places[step.b()] : a;
+    return switch (step.fn()) {
+      case CAST -> cast(a, step.type());
+      case NEG -> ramp(a, SCALE, constant(-1));
+      case NOT -> subtract(constant(1), a);
+      case ADD -> commuting(Binary.ADD, SHIFT, a, b);
+      case SUB -> subtract(a, b);
+      case MUL, AND -> commuting(Binary.MUL, SCALE, a, b);
+      case DIV -> combine(Binary.DIV, a, b);
+      case MAX, OR -> commuting(Binary.MAX, LOW, a, b);
+      case MIN -> commuting(Binary.MIN, HIGH, a, b);
+      case LESS -> combine(Binary.LESS, a, b);
+      case LESS_OR_EQUAL -> combine(Binary.LESS_OR_EQUAL, a, b);
+      case EQUAL -> combine(Binary.EQUAL, a, b);
+      case XOR -> subtract(constant(1), combine(Binary.EQUAL, a, b));
+      case WHERE -> add(Kind.SELECT, a, b, places[step.c()]).result;
+      case SIGMOID -> sigmoid(a);
+      case POW -> power(a, b);
+      default -> function(step.fn(), a, b);
+    };
+  }
+
+  private Place input(int index, DType type) {
+    boolean uniform = access[index] == Access.UNIFORM;
+    Place place = new Place(index, uniform);
+    if (Types.isFloatBacked(type) && access[index] != Access.SCATTERED) {
+      return place;
+    }
+    passes.add(new Pass(Kind.GATHER, uniform, place));
+    return last().result;
+  }
+
+  private Place constant(float value) {
+    if (constantCount == constants.length) {
+      constants = Arrays.copyOf(constants, 2 * constantCount);
+    }
+    Place place = new Place(Place.CONSTANT, true);
+    place.at = constantCount++;
+    constants[place.at] = value;
+    return place;
+  }
+
+  private float constantOrNaN(Place place) {
+    return place.source == Place.CONSTANT ? constants[place.at] : Float.NaN;
+  }
+
+  private Place cast(Place value, DType type) {
+    if (type == DType.BOOL) {
+      return subtract(constant(1), combine(Binary.EQUAL, value, constant(0)));
+    } else if (type == DType.FLOAT32) {
+      return value;
+    }
+    add(Kind.ROUND, value).type = type;
+    return last().result;
+  }
+
+  private Place subtract(Place a, Place b) {
+    if (a.uniform == b.uniform) {
+      return combine(Binary.SUB, a, b);
+    } else if (b.source == Place.CONSTANT) {
+      return ramp(a, SHIFT, constant(-constantOrNaN(b)));
+    }
+    Place negated = ramp(b, SCALE, constant(-1));
+    openRamp = rampOf(negated);
+    return a.uniform ? ramp(negated, SHIFT, a) : ramp(a, SHIFT, negated);
+  }
+
+  /** A ramp's bounds would not pass a NaN on, so only constant numbers may become one. */
+  private Place commuting(Binary op, int stage, Place a, Place b) {
+    Place uniform = b.uniform ? b : a;
+    if (a.uniform == b.uniform || (stage >= LOW && Float.isNaN(constantOrNaN(uniform)))) {
+      return combine(op, a, b);
+    }
+    return ramp(b.uniform ? a : b, stage, uniform);
+  }
+
+  private Place sigmoid(Place x) {
+    Place negated = ramp(x, SCALE, constant(-1));
+    Place exp = function(Fn.EXP, negated, negated);
+    return combine(Binary.DIV, constant(1), ramp(exp, SHIFT, constant(1)));
+  }
+
+  private Place power(Place base, Place exponent) {
+    float power = constantOrNaN(exponent);
+    if (power == 2 || power == 3) {
+      Place square = combine(Binary.MUL, base, base);
+      return power == 2 ? square : combine(Binary.MUL, square, base);
+    }
+    return function(Fn.POW, base, exponent);
+  }
+
+  private Place ramp(Place value, int stage, Place operand) {
+    Pass ramp = openRamp;
+    if (ramp == null || !ramp.equals(rampOf(value)) || !isNeutralFrom(ramp, stage)) {
+      ramp = new Pass(Kind.RAMP, value.uniform, neutral.clone());
+      ramp.operands[0] = value;
+      passes.add(ramp);
+    }
+    ramp.operands[stage] = operand;
+    return ramp.result;
+  }
+
+  private boolean isNeutralFrom(Pass ramp, int stage) {
+    return Arrays.equals(ramp.operands, stage, HIGH + 1, neutral, stage, HIGH + 1);
+  }
+
+  private Place combine(Binary op, Place a, Place b) {
+    add(Kind.COMBINE, a, b).binary = op;
+    return last().result;
+  }
+
+  private Place function(Fn fn, Place a, Place b) {
+    add(Kind.FUNCTION, a, b).function = fn;
+    return last().result;
+  }
+
+  /** Adds a pass whose operands are all uniform, or all made whole blocks. */
+  private Pass add(Kind kind, Place... operands) {
+    boolean uniform = true;
+    for (Place operand : operands) {
+      uniform &= operand.uniform;
+    }
+    for (int i = 0; i < operands.length && !uniform; i++) {
+      operands[i] = spread(operands[i]);
+    }
+    passes.add(new Pass(kind, uniform, operands));
+    return last();
+  }
+
+  private Place spread(Place value) {
+    if (!value.uniform) {
+      return value;
+    }
+    passes.add(new Pass(Kind.SPREAD, false, value));
+    return last().result;
+  }
+}

@@ -1,0 +1,100 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.runtime.internal.fast.routine.Binary;
+import dev.pretile.runtime.internal.fast.routine.Loop;
+import dev.pretile.runtime.internal.fast.routine.Multiplier;
+import dev.pretile.runtime.internal.fast.routine.OddCurve;
+import dev.pretile.runtime.internal.fast.routine.PlainRoutines;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+
+/** Plain routines, each of which gives way to its vector form as soon as that is compiled. */
+final class WarmingRoutines implements Routines {
+  /** A multiply-add in a product costs about this fraction of an element of another loop. */
+  private static final int PRODUCT_DISCOUNT = 16;
+
+  private final Routines plain = new PlainRoutines(/* packsWeights= */ false);
+  private final Routines plainForGood = new PlainRoutines(/* packsWeights= */ true);
+  private final Warmup warmup = new Warmup();
+
+  private Routines pick(Loop loop, long work) {
+    Routines vector = warmup.ifCompiled(loop, work);
+    return vector != null ? vector : warmup.isAbandoned() ? plainForGood : plain;
+  }
+
+  @Override
+  public Multiplier multiplier(long work) {
+    return pick(Loop.PRODUCT, work / PRODUCT_DISCOUNT).multiplier(work);
+  }
+
+  @Override
+  public boolean needsLongRows() {
+    return false;
+  }
+
+  @Override
+  public void combine(
+      Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    pick(op.loop(), n).combine(op, a, aAt, b, bAt, y, yAt, n);
+  }
+
+  @Override
+  public void ramp(
+      float[] x,
+      int xAt,
+      float scale,
+      float shift,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
+    pick(Loop.RAMP, n).ramp(x, xAt, scale, shift, low, high, y, yAt, n);
+  }
+
+  @Override
+  public void addScaled(
+      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+    pick(Loop.ADD_SCALED, n).addScaled(x, xAt, scale, b, bAt, y, yAt, n);
+  }
+
+  @Override
+  public void select(
+      float[] test, int testAt, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n) {
+    pick(Loop.SELECT, n).select(test, testAt, a, aAt, b, bAt, y, yAt, n);
+  }
+
+  @Override
+  public void sqrt(float[] x, int xAt, float[] y, int yAt, int n) {
+    pick(Loop.SQRT, n).sqrt(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public void exp(float[] x, int xAt, float shift, float[] y, int yAt, int n) {
+    pick(Loop.EXP, n).exp(x, xAt, shift, y, yAt, n);
+  }
+
+  @Override
+  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
+    pick(Loop.CURVE, n).curve(curve, x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public void everyOther(float[] x, int xAt, float[] y, int yAt, int n) {
+    pick(Loop.EVERY_OTHER, n).everyOther(x, xAt, y, yAt, n);
+  }
+
+  @Override
+  public float sum(float[] x, int xAt, int n) {
+    return pick(Loop.SUM, n).sum(x, xAt, n);
+  }
+
+  @Override
+  public float sumOfSquares(float[] x, int xAt, float mean, int n) {
+    return pick(Loop.SUM_OF_SQUARES, n).sumOfSquares(x, xAt, mean, n);
+  }
+
+  @Override
+  public float max(float[] x, int xAt, int n) {
+    return pick(Loop.GREATEST, n).max(x, xAt, n);
+  }
+}

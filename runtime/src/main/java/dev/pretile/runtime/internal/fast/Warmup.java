@@ -1,0 +1,109 @@
+package dev.pretile.runtime.internal.fast;
+
+import dev.pretile.runtime.internal.fast.routine.Loop;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.vector.Drills;
+import dev.pretile.runtime.internal.fast.vector.VectorRoutines;
+import dev.pretile.runtime.internal.kernel.Daemons;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** Has the JIT compile each vector loop in the background, once enough work has asked for it. */
+final class Warmup implements Runnable {
+  /** A loop that sees fewer elements than this is not worth the compiler's time. */
+  private static final long WORTHWHILE_WORK = 200_000;
+
+  /** What a call costs beyond its elements, so that many short calls count too. */
+  private static final int CALL_WORK = 100;
+
+  /** About as many rounds as it takes for the JIT to queue a loop. */
+  private static final int EAGER_ROUNDS = 150;
+
+  private static final long PAUSE_NANOS = 1_000_000;
+  private static final long PATIENCE_NANOS = 60_000_000_000L;
+
+  /** Counted without a lock: a lost update only delays the request. */
+  private final long[] work = new long[Loop.values().length];
+
+  private volatile int requested;
+  private volatile int compiled;
+  private volatile @Nullable Routines vector;
+  private volatile boolean abandoned;
+  private boolean running;
+
+  /** The vector routines if this loop of theirs is compiled; else notes the work that wanted it. */
+  @Nullable Routines ifCompiled(Loop loop, long elements) {
+    int bit = bit(loop);
+    if ((compiled & bit) != 0) {
+      return vector;
+    }
+    if ((requested & bit) == 0) {
+      int index = Integer.numberOfTrailingZeros(bit);
+      work[index] += elements + CALL_WORK;
+      if (work[index] > WORTHWHILE_WORK) {
+        request(bit);
+      }
+    }
+    return null;
+  }
+
+  /** Whether this JVM has shown that it will not compile vector code. */
+  boolean isAbandoned() {
+    return abandoned;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // A set of loops must be one volatile word.
+  private static int bit(Loop loop) {
+    return 1 << loop.ordinal();
+  }
+
+  private synchronized void request(int bit) {
+    requested |= bit;
+    if (!running && !abandoned) {
+      running = true;
+      Daemons.start("pretile-warmup", this);
+    }
+  }
+
+  private synchronized @Nullable Loop next(@Nullable Loop finished) {
+    compiled |= finished == null ? 0 : bit(finished);
+    for (Loop loop : Loop.values()) {
+      if ((requested & ~compiled & bit(loop)) != 0) {
+        return loop;
+      }
+    }
+    running = false;
+    return null;
+  }
+
+  @Override
+  public void run() {
+    if (!Drills.areWorthwhile()) {
+      abandoned = true;
+      return;
+    }
+    if (vector == null) {
+      vector = VectorRoutines.create();
+    }
+    Drills drills = new Drills();
+    for (Loop loop = next(null); loop != null; loop = next(master(drills, loop) ? loop : null)) {
+      if (abandoned) {
+        return;
+      }
+    }
+  }
+
+  private boolean master(Drills drills, Loop loop) {
+    long start = System.nanoTime();
+    for (int round = 0; !drills.practise(loop); round++) {
+      long spent = System.nanoTime() - start;
+      if (spent > PATIENCE_NANOS) {
+        abandoned = true;
+        return false;
+      } else if (round > EAGER_ROUNDS) {
+        LockSupport.parkNanos(Math.max(PAUSE_NANOS, spent / 100));
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,25 @@
+package dev.pretile.runtime.internal.fast.routine;
+
+/** The groups of vector loops that are warmed up, and then switched on, one by one. */
+public enum Loop {
+  PRODUCT,
+  ADD,
+  SUB,
+  MUL,
+  DIV,
+  MAX,
+  MIN,
+  LESS,
+  LESS_OR_EQUAL,
+  EQUAL,
+  RAMP,
+  ADD_SCALED,
+  SELECT,
+  SQRT,
+  EXP,
+  CURVE,
+  EVERY_OTHER,
+  SUM,
+  SUM_OF_SQUARES,
+  GREATEST
+}

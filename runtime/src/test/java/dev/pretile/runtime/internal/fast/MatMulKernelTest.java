@@ -1,0 +1,74 @@
+package dev.pretile.runtime.internal.fast;
+
+import static dev.pretile.runtime.internal.fast.KernelCheck.check;
+import static dev.pretile.runtime.internal.fast.KernelCheck.floats;
+import static dev.pretile.runtime.internal.fast.KernelCheck.pick;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class MatMulKernelTest {
+  private final Random random = new Random(1);
+
+  @Test
+  void awkwardShapesTransposesBatchesAndEpilogues() {
+    for (int i = 0; i < 120; i++) {
+      product(
+          pick(random, 1, 2, 3, 5, 8, 13, 35),
+          pick(random, 1, 2, 7, 16, 33),
+          pick(random, 1, 3, 16, 31, 32, 70),
+          pick(random, 1, 2));
+    }
+  }
+
+  @Test
+  void sizesBeyondEachBlock() {
+    product(5, 801, 37, 1);
+    product(1, 801, 70, 1);
+    product(300, 3, 230, 1);
+    product(2, 5, 1600, 1);
+    product(140, 390, 3, 1);
+  }
+
+  @Test
+  void halfPrecisionResultsAreRounded() {
+    Params params =
+        Params.NONE.with("transposeA", false).with("transposeB", false).with("bias", true);
+    DType half = DType.FLOAT16;
+    check(
+        "matMul",
+        params,
+        List.of(TensorType.of(half, 5, 9), TensorType.of(half, 9, 20), TensorType.of(half, 20)),
+        TensorType.of(half, 5, 20));
+  }
+
+  private void product(int rows, int depth, int columns, int batch) {
+    boolean transposeA = random.nextBoolean();
+    boolean transposeB = random.nextBoolean();
+    boolean bias = random.nextBoolean();
+    int outerB = pick(random, 1, batch);
+    int innerA = pick(random, 1, batch);
+    int innerB = pick(random, 1, batch);
+    List<TensorType> inputs = new ArrayList<>();
+    inputs.add(floats(batch, innerA, transposeA ? depth : rows, transposeA ? rows : depth));
+    inputs.add(floats(outerB, innerB, transposeB ? columns : depth, transposeB ? depth : columns));
+    Params params =
+        Params.NONE
+            .with("transposeA", transposeA)
+            .with("transposeB", transposeB)
+            .with("bias", bias);
+    if (bias) {
+      inputs.add(floats(columns));
+    }
+    if (random.nextBoolean()) {
+      params = Formulas.residualRelu(params);
+      inputs.add(floats(pick(random, 1, rows), pick(random, 1, columns)));
+    }
+    check("matMul", params, inputs, floats(batch, Math.max(innerA, innerB), rows, columns));
+  }
+}
