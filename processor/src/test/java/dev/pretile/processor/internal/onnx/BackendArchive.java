@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.onnx;
 
 import com.google.common.base.Splitter;
 import dev.pretile.processor.testing.SharedData;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
@@ -30,14 +31,14 @@ final class BackendArchive {
    * @param name the suite's folder and the case's, such as {@code node/test_abs}
    * @param shapeInputs the inputs whose values must be fixed at build time
    */
-  record Case(String name, boolean inScope, List<String> shapeInputs) {}
+  record Case(String name, boolean inScope, boolean hasPlainData, List<String> shapeInputs) {}
 
   /** Skips the calling test if there is no shared data. */
   BackendArchive() throws IOException {
     Path archive = SharedData.path("onnx-backend-tests.tar.gz");
     try (TarArchiveInputStream tar =
         new TarArchiveInputStream(
-            new java.io.BufferedInputStream(
+            new BufferedInputStream(
                 new GZIPInputStream(Files.newInputStream(archive), BUFFER_BYTES), BUFFER_BYTES))) {
       for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
         files.put(
@@ -57,8 +58,14 @@ final class BackendArchive {
     return files.get(test.name() + "/model.onnx");
   }
 
-  Recording recording(Case test) {
-    return Recording.of(files, test.name() + "/test_data_set_0/");
+  /**
+   * The case's data, unless it is out of scope for holding something other than tensors of our
+   * types.
+   */
+  Optional<Recording> recording(Case test) {
+    return test.hasPlainData()
+        ? Optional.of(Recording.of(files, test.name() + "/test_data_set_0/"))
+        : Optional.empty();
   }
 
   private List<Case> index(String file, String prefix) throws IOException {
@@ -73,6 +80,7 @@ final class BackendArchive {
     return new Case(
         prefix + row.get("case"),
         Boolean.parseBoolean(row.get("in_scope")),
+        !row.get("out_of_scope_reason").matches(".*(dtype|string|sequence|optional).*"),
         Splitter.on(' ').omitEmptyStrings().splitToList(row.get("shape_inputs")));
   }
 }

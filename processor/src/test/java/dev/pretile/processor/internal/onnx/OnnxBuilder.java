@@ -1,6 +1,7 @@
 package dev.pretile.processor.internal.onnx;
 
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Floats;
 import com.google.protobuf.ByteString;
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.onnx.proto.AttributeProto;
@@ -172,9 +173,7 @@ public final class OnnxBuilder {
       Arrays.stream(numbers).forEach(attribute::addInts);
       return attribute.setType(AttributeKind.INTS.number());
     } else if (value instanceof float[] numbers) {
-      return attribute
-          .setType(AttributeKind.FLOATS.number())
-          .addAllFloats(com.google.common.primitives.Floats.asList(numbers));
+      return attribute.setType(AttributeKind.FLOATS.number()).addAllFloats(Floats.asList(numbers));
     } else if (value instanceof String[] texts) {
       return attribute
           .setType(AttributeKind.STRINGS.number())
