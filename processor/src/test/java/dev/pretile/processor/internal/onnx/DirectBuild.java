@@ -1,13 +1,14 @@
 package dev.pretile.processor.internal.onnx;
 
+import dev.pretile.processor.internal.Compilation;
+import dev.pretile.processor.internal.Compiler;
+import dev.pretile.processor.internal.elaborate.Elaborated;
 import dev.pretile.processor.internal.ir.Directives;
-import dev.pretile.processor.internal.ir.Evaluator;
-import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.GraphBuilder;
-import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Settings;
 import dev.pretile.processor.internal.ir.Target;
-import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.RunOptions;
 import dev.pretile.runtime.Tensor;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.RawData;
@@ -15,9 +16,10 @@ import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.Types;
 import dev.pretile.runtime.internal.program.Mode;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,43 +38,46 @@ public final class DirectBuild {
    */
   public static Map<String, Tensor> run(
       byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
-    OnnxFile file = OnnxFile.read("model.onnx", name -> new ByteArrayInputStream(model));
-    Map<String, Shape> shapes = new TreeMap<>();
-    Map<String, List<String>> constants = new TreeMap<>();
-    Map<String, Buffer> data = new HashMap<>();
-    inputs.forEach(
-        (name, t) -> {
-          shapes.put(name, Shape.of(t.shape()));
-          data.put(name, RawData.decode(t.type(), ByteBuffer.wrap(t.toBytes())));
-        });
-    fixed.forEach(name -> constants.put(name, literals(data.get(name))));
+    return load(compile(model, inputs, fixed)).run(inputs);
+  }
+
+  /** Compiles for inputs like these. */
+  public static Compilation compile(byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
     Settings settings = Settings.defaults("Net");
+    Map<String, Shape> shapes = new TreeMap<>();
+    inputs.forEach((name, tensor) -> shapes.put(name, Shape.of(tensor.shape())));
+    Map<String, List<String>> constants = new TreeMap<>();
+    fixed.forEach(name -> constants.put(name, literals(inputs.get(name))));
+
+    OnnxFile file = OnnxFile.read("model.onnx", name -> new ByteArrayInputStream(model));
     GraphBuilder builder = new GraphBuilder(new Target(settings, Mode.RUN, Map.of()));
-    Map<String, Value> results =
-        Importer.run(
+    Importer.run(
             file,
             new ImportRequest(
                 settings.origin(), shapes, constants, file.outputNames(), name -> Directives.NONE),
-            builder);
-    Graph graph = builder.build();
-    graph.stored().forEach(stored -> data.put(stored.value().name(), stored.elements()));
-    for (Node node : graph.nodes()) {
-      List<Buffer> outputs =
-          Evaluator.run(node, node.inputs().stream().map(v -> data.get(v.name())).toList());
-      IntStream.range(0, outputs.size())
-          .forEach(i -> data.put(node.outputs().get(i).name(), outputs.get(i)));
-    }
-    Map<String, Tensor> outputs = new LinkedHashMap<>();
-    results.forEach(
-        (name, v) ->
-            outputs.put(
-                name,
-                Tensor.fromBytes(
-                    v.dtype(), RawData.encode(data.get(v.name())), v.shape().toArray())));
-    return outputs;
+            builder)
+        .forEach((name, value) -> builder.output(name, value, settings.origin()));
+    return Compiler.compile(
+        new Elaborated(List.of(builder.build()), file.inputNames(), List.of(), List.of()),
+        note -> {});
   }
 
-  private static List<String> literals(Buffer data) {
+  /** Loads a compiled model from its stored form. */
+  public static CompiledModel load(Compilation compilation) {
+    ByteArrayOutputStream weights = new ByteArrayOutputStream();
+    try {
+      compilation.writeWeights(weights);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new CompiledModel(
+        new ByteArrayInputStream(compilation.program()),
+        new ByteArrayInputStream(weights.toByteArray()),
+        RunOptions.defaults()) {};
+  }
+
+  private static List<String> literals(Tensor tensor) {
+    Buffer data = RawData.decode(tensor.type(), ByteBuffer.wrap(tensor.toBytes()));
     return IntStream.range(0, data.size())
         .mapToObj(
             i ->

@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.onnx;
 
+import static com.google.common.truth.Truth.assertThat;
+
 import dev.pretile.processor.internal.onnx.proto.TensorProto;
 import dev.pretile.runtime.Tensor;
 import dev.pretile.runtime.internal.memory.Buffer;
@@ -59,6 +61,11 @@ public record Recording(Map<String, Tensor> inputs, Map<String, Tensor> outputs)
                     .map(text -> name + text)
                     .stream())
         .findFirst();
+  }
+
+  /** Asserts agreement within the tolerance that the recorded models state. */
+  public void assertMatches(Map<String, Tensor> actual) {
+    assertThat(difference(actual, 1e-5, 1e-3)).isEmpty();
   }
 
   private static Optional<String> difference(

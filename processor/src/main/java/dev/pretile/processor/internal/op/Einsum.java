@@ -1,0 +1,157 @@
+package dev.pretile.processor.internal.op;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Einsum, as one batched matrix product for each operand after the first. */
+final class Einsum {
+  static final List<Op> OPS =
+      List.of(
+          Op.define("Einsum", 12)
+              .inputs(1, Integer.MAX_VALUE)
+              .attributes("equation")
+              .as(call -> new Einsum(call).contract()));
+
+  /** A tensor with a distinct label for each axis. */
+  private record Term(Value value, List<Integer> labels) {}
+
+  private final Emitter g;
+  private final List<Value> inputs;
+  private final EinsumEquation equation;
+  private final Map<Integer, Integer> sizes = new HashMap<>();
+
+  private Einsum(OpCall call) {
+    g = call.g();
+    inputs = call.allInputs();
+    equation = EinsumEquation.parse(String.join(",", call.texts("equation")), inputs);
+    for (int i = 0; i < inputs.size(); i++) {
+      for (int axis = 0; axis < inputs.get(i).rank(); axis++) {
+        noteSize(equation.operands().get(i).get(axis), inputs.get(i), axis);
+      }
+    }
+  }
+
+  private void noteSize(int label, Value input, int axis) {
+    int size = input.size(axis);
+    int known = sizes.getOrDefault(label, 1);
+    if (size != 1 && known != 1 && size != known) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "Axis "
+              + axis
+              + " of "
+              + input
+              + " must have the size "
+              + known
+              + ", as an earlier axis with its label has.");
+    }
+    sizes.put(label, size == 1 ? known : size);
+  }
+
+  private Value contract() {
+    Term total = operand(0);
+    for (int next = 1; next < inputs.size(); next++) {
+      Set<Integer> needed = new HashSet<>(equation.result());
+      equation.operands().subList(next + 1, inputs.size()).forEach(needed::addAll);
+      total = multiply(total, operand(next), needed);
+    }
+    return arrange(sumExcept(total, equation.result()::contains), equation.result());
+  }
+
+  /** An input without the axes that it broadcasts along, and with its diagonals taken. */
+  private Term operand(int index) {
+    Value input = inputs.get(index);
+    List<Integer> written = equation.operands().get(index);
+    List<Integer> labels =
+        IntStream.range(0, input.rank())
+            .filter(axis -> input.size(axis) == size(written.get(axis)))
+            .mapToObj(written::get)
+            .toList();
+    Value value = g.reshape(input, shape(labels));
+    List<Integer> distinct = labels.stream().distinct().toList();
+    if (distinct.size() == labels.size()) {
+      return new Term(value, labels);
+    }
+    int[] from = value.shape().strides();
+    int[] to = shape(distinct).strides();
+    Value diagonal =
+        Composition.table(
+            g,
+            DType.INT32,
+            shape(distinct),
+            i ->
+                IntStream.range(0, labels.size())
+                    .map(
+                        axis ->
+                            i
+                                / to[distinct.indexOf(labels.get(axis))]
+                                % size(labels.get(axis))
+                                * from[axis])
+                    .sum());
+    return new Term(g.gather(g.reshape(value, value.shape().count()), diagonal, 0), distinct);
+  }
+
+  private Term multiply(Term left, Term right, Set<Integer> needed) {
+    Term a = sumExcept(left, label -> needed.contains(label) || right.labels().contains(label));
+    Term b = sumExcept(right, label -> needed.contains(label) || left.labels().contains(label));
+    List<Integer> batch = select(a, label -> b.labels().contains(label) && needed.contains(label));
+    List<Integer> summed = select(a, label -> !needed.contains(label));
+    List<Integer> rows = select(a, label -> !b.labels().contains(label));
+    List<Integer> columns = select(b, label -> !a.labels().contains(label));
+    List<Integer> labels = joined(batch, rows, columns);
+    Value first = matrices(a, batch, rows, summed);
+    Value second = matrices(b, batch, summed, columns);
+    return new Term(
+        g.reshape(summed.isEmpty() ? g.mul(first, second) : g.matMul(first, second), shape(labels)),
+        labels);
+  }
+
+  private Value matrices(
+      Term term, List<Integer> batch, List<Integer> rows, List<Integer> columns) {
+    return g.reshape(
+        arrange(term, joined(batch, rows, columns)),
+        Rules.shape(shape(batch).elements(), shape(rows).elements(), shape(columns).elements()));
+  }
+
+  private Term sumExcept(Term term, Predicate<Integer> kept) {
+    int[] axes = select(term, kept.negate()).stream().mapToInt(term.labels()::indexOf).toArray();
+    return new Term(g.reduce(Combine.SUM, term.value(), false, axes), select(term, kept));
+  }
+
+  private Value arrange(Term term, List<Integer> labels) {
+    return g.transpose(term.value(), labels.stream().mapToInt(term.labels()::indexOf).toArray());
+  }
+
+  private Shape shape(List<Integer> labels) {
+    return Shape.of(labels.stream().mapToInt(this::size).toArray());
+  }
+
+  private int size(int label) {
+    return requireNonNull(sizes.get(label));
+  }
+
+  private static List<Integer> select(Term term, Predicate<Integer> test) {
+    return term.labels().stream().filter(test).toList();
+  }
+
+  private static List<Integer> joined(
+      List<Integer> first, List<Integer> second, List<Integer> third) {
+    return Stream.of(first, second, third).flatMap(List::stream).toList();
+  }
+}

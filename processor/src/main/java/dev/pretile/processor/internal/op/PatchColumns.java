@@ -1,0 +1,196 @@
+package dev.pretile.processor.internal.op;
+
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Precision;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.processor.internal.primitive.Scatter;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Window;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+
+/**
+ * Ops that treat a convolution's patches as columns: DeformConv samples them, and Col2Im adds them
+ * up.
+ */
+final class PatchColumns {
+  static final List<Op> OPS =
+      List.of(
+          Op.define("DeformConv", 19)
+              .inputs(3, 5)
+              .attributes("dilations", "group", "kernel_shape", "offset_group", "pads", "strides")
+              .as(PatchColumns::deformConv),
+          Op.define("Col2Im", 18)
+              .inputs(3)
+              .attributes("dilations", "pads", "strides")
+              .as(PatchColumns::col2Im));
+
+  private PatchColumns() {}
+
+  /** The places of a window in a field. */
+  private record Patches(Window window, Shape kernel, Shape places) {
+    static Patches of(OpCall call, Shape field, Shape kernel) {
+      int rank = field.rank();
+      Window window =
+          Window.of(
+              kernel.toArray(),
+              list(call, "strides", rank, 1),
+              list(call, "dilations", rank, 1),
+              list(call, "pads", 2 * rank, 0));
+      long[] places =
+          IntStream.range(0, rank)
+              .mapToLong(axis -> window.axis(axis).outputSize(field.size(axis)))
+              .toArray();
+      return new Patches(window, kernel, Rules.shape(places));
+    }
+
+    /** The shape of a table with an entry for each element of the kernel at each place. */
+    Shape columns() {
+      return Rules.shape(kernel.elements(), places.elements());
+    }
+
+    /** The position in the field, along one axis, of an entry of such a table. */
+    long position(int entry, int axis) {
+      Window.Axis along = window.axis(axis);
+      return coordinate(entry % places.count(), places, axis) * along.stride()
+          + coordinate(entry / places.count(), kernel, axis) * along.dilation()
+          - along.padBefore();
+    }
+
+    private static long coordinate(int index, Shape shape, int axis) {
+      return index / shape.count(axis + 1, shape.rank()) % shape.size(axis);
+    }
+
+    private static int[] list(OpCall call, String name, int count, int least) {
+      long[] values = call.ints(name, LongStream.generate(() -> least).limit(count).toArray());
+      if (values.length != count || Arrays.stream(values).anyMatch(value -> value < least)) {
+        throw new Rejection(
+            Code.BAD_ATTRIBUTE,
+            "'"
+                + name
+                + "' must be "
+                + count
+                + " numbers of at least "
+                + least
+                + ", but is "
+                + Arrays.toString(values)
+                + ".");
+      }
+      return Rules.shape(values).toArray();
+    }
+  }
+
+  private static Value deformConv(OpCall call) {
+    Emitter g = call.g();
+    Value x = call.input(0);
+    Value w = call.input(1);
+    Rules.floating(x);
+    Rules.minRank(x, 3);
+    Axes.requireRank(w, x.rank(), "[outputs, channels, kernel...]");
+    int groups = call.positive("group", 1);
+    Rules.hasShape(w, w.shape().with(1, x.size(1) / groups));
+    Patches patches = Patches.of(call, x.shape().range(2, x.rank()), w.shape().range(2, w.rank()));
+    int depth = w.shape().count(1, w.rank());
+    Value columns =
+        g.reshape(
+            deformedColumns(call, patches),
+            x.size(0),
+            groups,
+            depth,
+            Rules.size(patches.places().elements()));
+    Value product =
+        g.matMul(g.reshape(Composition.widen(g, w), groups, w.size(0) / groups, depth), columns);
+    Value y = g.reshape(product, Shape.of(x.size(0), w.size(0)).append(patches.places()));
+    if (call.hasInput(3)) {
+      y = g.add(y, Axes.startingAt(g, Composition.widen(g, call.input(3)), 1, x.rank()));
+    }
+    return g.cast(y, x.dtype());
+  }
+
+  /** Of the shape [batch * offset groups, channels / offset groups, kernel elements, places]. */
+  private static Value deformedColumns(OpCall call, Patches patches) {
+    Emitter g = call.g();
+    Value x = Composition.widen(g, call.input(0));
+    int axes = x.rank() - 2;
+    int groups = call.positive("offset_group", 1);
+    Shape points = Rules.shape((long) x.size(0) * groups).append(patches.columns());
+    Rules.hasShape(
+        call.input(2),
+        Rules.shape(x.size(0), (long) groups * points.size(1) * axes).append(patches.places()));
+    Value offsets =
+        g.reshape(
+            Composition.widen(g, call.input(2)),
+            points.size(0),
+            points.size(1),
+            axes,
+            points.size(2));
+    List<List<Sampler.Tap>> taps =
+        IntStream.range(0, axes)
+            .mapToObj(
+                axis -> {
+                  Value regular =
+                      Composition.table(
+                          g,
+                          x.dtype(),
+                          patches.columns(),
+                          entry -> (double) patches.position(entry, axis));
+                  return Sampler.linear(
+                      Expr.of(g.reshape(g.slice(offsets, 2, axis, 1), points))
+                          .add(Expr.of(regular)));
+                })
+            .toList();
+    Sampler sampler =
+        new Sampler(g, g.reshape(x, x.shape().with(0, points.size(0)).with(1, x.size(1) / groups)));
+    Value samples = sampler.sample(sampler.eachImage(points.rank()), taps, Fn.ADD);
+    return g.moveAxis(
+        call.hasInput(4)
+            ? g.mul(samples, g.reshape(Composition.widen(g, call.input(4)), points.append(1)))
+            : samples,
+        -1,
+        1);
+  }
+
+  private static Value col2Im(OpCall call) {
+    Emitter g = call.g();
+    Value x = call.input(0);
+    Axes.requireRank(x, 3, "[batch, channels times the block's elements, blocks]");
+    Shape field = Rules.shape(call.constant(1, "image shape").toLongs());
+    Shape block = Rules.shape(call.constant(2, "block shape").toLongs());
+    Rules.hasShape(call.input(2), Shape.of(field.rank()));
+    Patches patches = Patches.of(call, field, block);
+    int channels = x.size(1) / Composition.positive(block.elements(), "block's size");
+    Rules.hasShape(x, Shape.of(x.size(0), channels * block.count(), patches.columns().size(1)));
+    int pixels = Rules.size(field.elements());
+    Value targets =
+        Composition.table(g, DType.INT32, patches.columns(), entry -> pixel(patches, field, entry));
+    Value zeros = g.filled(Precision.wide(x.dtype()), Shape.of(x.size(0), channels, pixels + 1), 0);
+    Value columns =
+        g.reshape(
+            g.cast(x, zeros.dtype()), Shape.of(x.size(0), channels).append(patches.columns()));
+    Value sums =
+        g.slice(g.emit(new Scatter(2, Combine.SUM), zeros, targets, columns), 2, 0, pixels);
+    return g.cast(g.reshape(sums, Shape.of(x.size(0), channels).append(field)), x.dtype());
+  }
+
+  /** What falls in the padding goes to one more pixel, which is dropped. */
+  private static int pixel(Patches patches, Shape field, int entry) {
+    int pixel = 0;
+    for (int axis = 0; axis < field.rank(); axis++) {
+      long position = patches.position(entry, axis);
+      if (position < 0 || position >= field.size(axis)) {
+        return field.count();
+      }
+      pixel = pixel * field.size(axis) + (int) position;
+    }
+    return pixel;
+  }
+}

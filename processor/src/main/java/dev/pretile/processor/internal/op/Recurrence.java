@@ -1,0 +1,207 @@
+package dev.pretile.processor.internal.op;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Bounds;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What the recurrent ops share: layouts, directions, initial states and sequence lengths. */
+final class Recurrence {
+  /** The most time steps, each of which becomes nodes of its own. */
+  static final int MAX_STEPS = 10_000;
+
+  private static final int WEIGHTS = 1;
+  private static final int RECURRENCE = 2;
+  private static final int BIAS = 3;
+  private static final int LENGTHS = 4;
+  private static final int FIRST_STATE = 5;
+
+  /**
+   * From one time's input, already times its weights, and the state, hidden first, to the next
+   * state.
+   */
+  interface Step {
+    List<Value> next(Value projected, List<Value> state);
+  }
+
+  /** The parameters of one direction. */
+  record Direction(
+      Recurrence layer,
+      int index,
+      Value recurrence,
+      Value recurrenceBias,
+      List<UnaryOperator<Expr>> activations) {
+    OpCall call() {
+      return layer.call;
+    }
+
+    Emitter g() {
+      return layer.g;
+    }
+
+    int hidden() {
+      return layer.hidden;
+    }
+
+    Value parameter(int input, Shape shape) {
+      return layer.parameter(input, index, shape);
+    }
+
+    /** One gate's share of the last axis. */
+    Expr part(Value gates, int gate) {
+      return Expr.of(g().slice(gates, -1, gate * hidden(), hidden()));
+    }
+
+    /** An activation of a gate's sum, after any clipping. */
+    Expr gate(int activation, Expr sum) {
+      double clip = call().real("clip", 0);
+      return activations.get(activation).apply(call().has("clip") ? sum.max(-clip).min(clip) : sum);
+    }
+  }
+
+  private final OpCall call;
+  private final Emitter g;
+  private final boolean batchFirst;
+  private final String direction;
+  private final int directions;
+  private final int hidden;
+  private final int width;
+  private final int states;
+  private final Value x;
+  private final @Nullable Value lengths;
+  private final List<UnaryOperator<Expr>> activations;
+
+  Recurrence(OpCall call, int gates, int states, String... defaultActivations) {
+    this.call = call;
+    this.g = call.g();
+    this.states = states;
+    Rules.floating(call.input(0));
+    Axes.requireRank(call.input(0), 3, "[time, batch, features]");
+    Axes.requireRank(
+        call.input(RECURRENCE), 3, "[directions, gates times hidden size, hidden size]");
+    batchFirst = call.flag("layout", false);
+    direction = call.choice("direction", "forward", "reverse", "bidirectional");
+    directions = direction.equals("bidirectional") ? 2 : 1;
+    hidden =
+        Composition.positive(
+            call.integer("hidden_size", call.input(RECURRENCE).size(2)), "hidden size");
+    width = Rules.size((long) gates * hidden);
+    x = swapIfBatchFirst(Composition.widen(g, call.input(0)));
+    lengths =
+        call.hasInput(LENGTHS)
+            ? g.emit(new Bounds(0, x.size(0)), g.reshape(call.input(LENGTHS), x.size(1), 1))
+            : null;
+    activations = RecurrentActivations.of(call, directions, List.of(defaultActivations));
+    if (x.size(0) > MAX_STEPS) {
+      throw new Rejection(
+          Code.UNSUPPORTED,
+          "The sequence has " + x.size(0) + " steps, but at most " + MAX_STEPS + " are unrolled.",
+          "Run it in chunks, passing the state from one to the next.");
+    }
+  }
+
+  /** The hidden state at every time, and then each last state. */
+  List<Value> unroll(Function<Direction, Step> cell) {
+    List<List<Value>> passes =
+        IntStream.range(0, directions).mapToObj(index -> pass(index, cell)).toList();
+    List<Value> results = new ArrayList<>();
+    for (int output = 0; output <= states; output++) {
+      int which = output;
+      Value joined =
+          g.concat(-3, passes.stream().map(pass -> g.unsqueeze(pass.get(which), -3)).toList());
+      results.add(g.cast(batchFirst ? g.moveAxis(joined, -2, 0) : joined, call.input(0).dtype()));
+    }
+    return results;
+  }
+
+  private List<Value> pass(int index, Function<Direction, Step> cell) {
+    Value bias = parameter(BIAS, index, Rules.shape(2L * width));
+    int count = activations.size() / directions;
+    Step step =
+        cell.apply(
+            new Direction(
+                this,
+                index,
+                parameter(RECURRENCE, index, Shape.of(width, hidden)),
+                g.slice(bias, 0, width, width),
+                activations.subList(index * count, (index + 1) * count)));
+    Value projected =
+        g.linear(
+            x, parameter(WEIGHTS, index, Shape.of(width, x.size(2))), g.slice(bias, 0, 0, width));
+    List<Value> state =
+        IntStream.range(0, states).mapToObj(which -> initialState(which, index)).toList();
+    Value[] outputs = new Value[x.size(0)];
+    boolean backward = index == 1 || direction.equals("reverse");
+    for (int done = 0; done < outputs.length; done++) {
+      int time = backward ? outputs.length - 1 - done : done;
+      state =
+          whileRunning(time, step.next(g.squeeze(g.slice(projected, 0, time, 1), 0), state), state);
+      outputs[time] =
+          g.unsqueeze(
+              call.hasInput(LENGTHS)
+                  ? g.map(state.get(0), h -> isRunning(time).choose(h, h.number(0)))
+                  : state.get(0),
+              0);
+    }
+    List<Value> results = new ArrayList<>(state);
+    results.add(
+        0,
+        outputs.length == 0
+            ? g.filled(x.dtype(), Shape.of(0, x.size(1), hidden), 0)
+            : g.concat(0, List.of(outputs)));
+    return results;
+  }
+
+  /** Past its own length a sequence keeps its state, so a backward pass starts at that length. */
+  private List<Value> whileRunning(int time, List<Value> next, List<Value> old) {
+    if (!call.hasInput(LENGTHS)) {
+      return next;
+    }
+    Expr running = isRunning(time);
+    return IntStream.range(0, states)
+        .mapToObj(i -> g.map(running.choose(Expr.of(next.get(i)), Expr.of(old.get(i)))))
+        .toList();
+  }
+
+  private Expr isRunning(int time) {
+    return Expr.of(requireNonNull(lengths)).greater(time);
+  }
+
+  private Value initialState(int which, int index) {
+    Value given = call.optionalInput(FIRST_STATE + which);
+    if (given == null) {
+      return g.filled(x.dtype(), Shape.of(x.size(1), hidden), 0);
+    }
+    Rules.hasShape(
+        given,
+        batchFirst
+            ? Shape.of(x.size(1), directions, hidden)
+            : Shape.of(directions, x.size(1), hidden));
+    return g.squeeze(g.slice(swapIfBatchFirst(Composition.widen(g, given)), 0, index, 1), 0);
+  }
+
+  /** One direction's part of an input; zeros if that is left out. */
+  private Value parameter(int input, int index, Shape shape) {
+    if (input >= BIAS && !call.hasInput(input)) {
+      return g.filled(x.dtype(), shape, 0);
+    }
+    Rules.hasShape(call.input(input), Shape.of(directions).append(shape));
+    return Composition.widen(g, g.reshape(g.slice(call.input(input), 0, index, 1), shape));
+  }
+
+  private Value swapIfBatchFirst(Value value) {
+    return batchFirst ? g.transpose(value, 1, 0, 2) : value;
+  }
+}
