@@ -37,6 +37,8 @@
     <protobuf.version>4.36.2</protobuf.version>
     <google-java-format.version>1.28.0</google-java-format.version>
 
+    <undocumented.packages>*.internal:*.internal.*</undocumented.packages>
+
     <!-- The folder of reference data. Tests that need it are skipped while this is empty. -->
     <pretile.data></pretile.data>
   </properties>
@@ -144,16 +146,13 @@
                 <!-- These name the building JDK, which would make its jars differ from another's. -->
                 <addDefaultEntries>false</addDefaultEntries>
               </manifest>
-              <manifestEntries>
-                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
-              </manifestEntries>
             </archive>
           </configuration>
           <executions>
-            <!-- Early, so that later modules see shaded jars under "mvn test" too. -->
+            <!-- Early, so that later modules see shaded jars under "mvn compile" and "mvn test" too. -->
             <execution>
               <id>default-jar</id>
-              <phase>process-classes</phase>
+              <phase>compile</phase>
               <configuration>
                 <forceCreation>true</forceCreation>
               </configuration>
@@ -165,7 +164,7 @@
           <version>3.6.2</version>
           <executions>
             <execution>
-              <phase>process-classes</phase>
+              <phase>compile</phase>
               <goals>
                 <goal>shade</goal>
               </goals>
@@ -176,11 +175,31 @@
             <filters>
               <filter>
                 <artifact>com.*:*</artifact>
-                <includes>
-                  <include>com/**</include>
-                </includes>
+                <excludes>
+                  <exclude>META-INF/**</exclude>
+                  <exclude>**/*.proto</exclude>
+                </excludes>
               </filter>
             </filters>
+          </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.moditect</groupId>
+          <artifactId>moditect-maven-plugin</artifactId>
+          <version>1.3.0.Final</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>add-module-info</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <overwriteExistingFiles>true</overwriteExistingFiles>
+            <module>
+              <moduleInfoFile>src/main/module/module-info.java</moduleInfoFile>
+            </module>
           </configuration>
         </plugin>
         <plugin>
@@ -199,6 +218,16 @@
         </plugin>
       </plugins>
     </pluginManagement>
+
+    <!-- These share a phase, in which plugins run in the order of their declaration. -->
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -218,7 +247,6 @@
               <java>
                 <includes>
                   <include>src/**/*.java</include>
-                  <include>spark/src/**/*.java</include>
                 </includes>
                 <excludes>
                   <!-- Model classes read best with one field to a line. -->
@@ -323,7 +351,7 @@
             <version>3.12.0</version>
             <configuration>
               <doclint>all,-missing</doclint>
-              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
+              <excludePackageNames>${undocumented.packages}</excludePackageNames>
               <notimestamp>true</notimestamp>
               <quiet>true</quiet>
             </configuration>
@@ -337,6 +365,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>examples/spark</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -14,7 +14,12 @@
   <name>Pretile annotations</name>
   <description>The annotations that describe a model.</description>
 
-  <properties>
-    <module.name>dev.pretile.annotations</module.name>
-  </properties>
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -15,7 +15,6 @@
   <description>Example models, benchmarks and sample builds.</description>
 
   <properties>
-    <module.name>dev.pretile.examples</module.name>
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <exec.version>3.6.2</exec.version>
@@ -27,13 +26,12 @@
       <artifactId>pretile-runtime</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- annotationProcessorPaths does not order the reactor; this does. -->
+    <!-- For the benchmarks, and to order the reactor, which annotationProcessorPaths does not. -->
     <dependency>
       <groupId>dev.pretile</groupId>
       <artifactId>pretile-processor</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
-      <scope>provided</scope>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.langchain4j</groupId>
@@ -141,14 +139,6 @@
     <!-- Compiles src/jmh/java. -->
     <profile>
       <id>benchmarks</id>
-      <dependencies>
-        <dependency>
-          <groupId>dev.pretile</groupId>
-          <artifactId>pretile-processor</artifactId>
-          <version>${project.version}</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
       <build>
         <plugins>
           <plugin>
@@ -197,6 +187,41 @@
                   <classpathScope>test</classpathScope>
                   <commandlineArgs>--add-modules jdk.incubator.vector -cp %classpath -Dpretile.data=${pretile.data} org.openjdk.jmh.Main ${jmh}</commandlineArgs>
                 </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Builds the projects in src/it with a Maven of their own. -->
+    <profile>
+      <id>samples</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <cloneProjectsTo>${project.build.directory}/it</cloneProjectsTo>
+              <localRepositoryPath>${project.build.directory}/it-repository</localRepositoryPath>
+              <settingsFile>src/it/settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <scope>test</scope>
+              <mavenOpts>-XX:TieredStopAtLevel=1</mavenOpts>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+              <scriptVariables>
+                <helper>${project.basedir}/src/it/Sample.groovy</helper>
+                <readme>${project.basedir}/../README.md</readme>
+                <version>${project.version}</version>
+              </scriptVariables>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>install</goal>
+                  <goal>run</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

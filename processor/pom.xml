@@ -15,7 +15,8 @@
   <description>The annotation processor that compiles models inside javac.</description>
 
   <properties>
-    <module.name>dev.pretile.processor</module.name>
+    <!-- The processor has no API; its Javadoc jar covers the entry point. -->
+    <undocumented.packages>*.internal.*</undocumented.packages>
   </properties>
 
   <dependencies>

@@ -14,10 +14,6 @@
   <name>Pretile runtime</name>
   <description>Runs compiled models on simulated IPUs.</description>
 
-  <properties>
-    <module.name>dev.pretile.runtime</module.name>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.pretile</groupId>
@@ -74,6 +70,10 @@
             </relocation>
           </relocations>
         </configuration>
+      </plugin>
+      <plugin>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

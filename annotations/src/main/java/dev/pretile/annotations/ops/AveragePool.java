@@ -15,8 +15,8 @@ public @interface AveragePool {
   String[] in() default {};
 
   /**
-   * The window's size; one value serves every spatial axis. Required, here or through {@code
-   * @Bind}.
+   * The window's size; one value serves every spatial axis. Required, here or through
+   * {@code @Bind}.
    */
   int[] kernel() default {};
 

@@ -22,8 +22,8 @@ public @interface ConvTranspose {
   int channels() default 0;
 
   /**
-   * The window's size; one value serves every spatial axis. Required, here or through {@code
-   * @Bind}.
+   * The window's size; one value serves every spatial axis. Required, here or through
+   * {@code @Bind}.
    */
   int[] kernel() default {};
 

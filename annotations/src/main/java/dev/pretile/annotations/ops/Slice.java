@@ -21,8 +21,8 @@ public @interface Slice {
   int[] starts() default {};
 
   /**
-   * The index at which each range stops, which is not included. Required, here or through {@code
-   * @Bind}.
+   * The index at which each range stops, which is not included. Required, here or through
+   * {@code @Bind}.
    */
   int[] ends() default {};
 
