@@ -2,6 +2,7 @@ package dev.pretile.processor.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import javax.tools.Diagnostic;
@@ -25,7 +26,7 @@ public record Message(
     }
     try {
       String sourceLine =
-          source.getCharContent(true).toString().lines().skip(line - 1).findFirst().orElse("");
+          Files.readString(Path.of(source.getName())).lines().skip(line - 1).findFirst().orElse("");
       return new Message(
           diagnostic.getKind(),
           text,

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.processing.Filer;
 import javax.annotation.processing.FilerException;
+import javax.tools.FileObject;
 import javax.tools.StandardLocation;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ public final class SearchPath {
    * @param modelPath the value of {@link #OPTION}, or empty
    */
   public SearchPath(Filer filer, List<String> modules, String modelPath) {
-    add("the module's resources", filer, StandardLocation.CLASS_OUTPUT, "");
+    places.add(new Place("the module's resources", name -> openOwn(filer, name)));
     add("the class path", filer, StandardLocation.CLASS_PATH, "");
     for (String module : modules) {
       add("module " + module, filer, StandardLocation.MODULE_PATH, module + "/");
@@ -53,15 +55,31 @@ public final class SearchPath {
     places.add(new Place(description, name -> openIn(filer, location, module, name)));
   }
 
+  private static @Nullable InputStream openOwn(Filer filer, String name) throws IOException {
+    InputStream in = openIn(filer, StandardLocation.CLASS_OUTPUT, "", name);
+    // javac's Filer refuses a name such as "model (1).onnx", but it does tell where the folder is.
+    FileObject sibling = in == null ? find(filer, StandardLocation.CLASS_OUTPUT, "", "any") : null;
+    if (sibling == null || !"file".equals(sibling.toUri().getScheme())) {
+      return in;
+    }
+    return openIn(Path.of(sibling.toUri()).resolveSibling("").toString(), name);
+  }
+
   /** A Filer may hand out an object for a file that is not there, so only opening it tells. */
-  private static @Nullable InputStream openIn(
-      Filer filer, StandardLocation location, String module, String name) throws IOException {
+  private static @Nullable InputStream openIn(Filer filer, StandardLocation location, String module, String name) throws IOException {
+    FileObject file = find(filer, location, module, name);
     try {
-      return filer.getResource(location, module, name).openInputStream();
-    } catch (FileNotFoundException | NoSuchFileException | FilerException e) {
+      return file == null ? null : file.openInputStream();
+    } catch (FileNotFoundException | NoSuchFileException e) {
       return null;
-    } catch (RuntimeException e) {
-      // Compilers refuse a location that they lack with various unchecked exceptions.
+    }
+  }
+
+  private static @Nullable FileObject find(Filer filer, StandardLocation location, String module, String name) {
+    try {
+      return filer.getResource(location, module, name);
+    } catch (IOException | RuntimeException e) {
+      // Compilers differ in what they throw for a missing file, or for a location that they lack.
       return null;
     }
   }
