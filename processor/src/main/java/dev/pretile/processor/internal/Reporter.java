@@ -53,13 +53,16 @@ final class Reporter {
     if (annotation == null) {
       env.getMessager().printMessage(kind(finding), text, element);
     } else {
-      env.getMessager().printMessage(kind(finding), text + which(annotation, element), element, annotation);
+      env.getMessager()
+          .printMessage(kind(finding), text + which(annotation, element), element, annotation);
     }
   }
 
   /** javac cannot point at one of repeated annotations, so the message quotes it. */
   private static String which(AnnotationMirror annotation, Element element) {
-    return element.getAnnotationMirrors().contains(annotation) ? "" : "\n  in " + annotation.toString().replaceFirst("^@[a-z.]+", "@");
+    return element.getAnnotationMirrors().contains(annotation)
+        ? ""
+        : "\n  in " + annotation.toString().replaceFirst("^@[a-z.]+", "@");
   }
 
   /**

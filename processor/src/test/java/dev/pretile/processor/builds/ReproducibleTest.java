@@ -114,8 +114,15 @@ class ReproducibleTest {
 
   @Test
   void theEclipseCompilerFindsFilesAndPlacesErrors() {
-    TestBuild.of(ScaleModel.SOURCE, ScaleModel.source("own.safetensors").replace("Scale", "Own"), ScaleModel.source("absent.safetensors").replace("Scale", "Absent"))
-        .withClassPath(ScaleModel.jar(2)).withFile("own.safetensors", ScaleModel.weights(2))
-        .withCompiler(new EclipseCompiler()).withOptions("-17").compile().assertOnlyError(Code.MISSING_FILE, "absent.safetensors");
+    TestBuild.of(
+            ScaleModel.SOURCE,
+            ScaleModel.source("own.safetensors").replace("Scale", "Own"),
+            ScaleModel.source("absent.safetensors").replace("Scale", "Absent"))
+        .withClassPath(ScaleModel.jar(2))
+        .withFile("own.safetensors", ScaleModel.weights(2))
+        .withCompiler(new EclipseCompiler())
+        .withOptions("-17")
+        .compile()
+        .assertOnlyError(Code.MISSING_FILE, "absent.safetensors");
   }
 }

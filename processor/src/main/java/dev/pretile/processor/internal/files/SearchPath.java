@@ -4,7 +4,6 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -12,7 +11,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.processing.Filer;
-import javax.annotation.processing.FilerException;
 import javax.tools.FileObject;
 import javax.tools.StandardLocation;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +64,8 @@ public final class SearchPath {
   }
 
   /** A Filer may hand out an object for a file that is not there, so only opening it tells. */
-  private static @Nullable InputStream openIn(Filer filer, StandardLocation location, String module, String name) throws IOException {
+  private static @Nullable InputStream openIn(
+      Filer filer, StandardLocation location, String module, String name) throws IOException {
     FileObject file = find(filer, location, module, name);
     try {
       return file == null ? null : file.openInputStream();
@@ -75,7 +74,8 @@ public final class SearchPath {
     }
   }
 
-  private static @Nullable FileObject find(Filer filer, StandardLocation location, String module, String name) {
+  private static @Nullable FileObject find(
+      Filer filer, StandardLocation location, String module, String name) {
     try {
       return filer.getResource(location, module, name);
     } catch (IOException | RuntimeException e) {

@@ -1,0 +1,74 @@
+package demo.spark;
+
+import static com.google.common.truth.Truth.assertThat;
+
+import com.google.common.primitives.Floats;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ScoreParquetTest {
+  private static final int ROWS = 1_000;
+  private static final int PARTITIONS = 8;
+
+  @TempDir Path folder;
+
+  @Test
+  void executorProcessesAgreeWithOneJvmAndLoadTheWeightsOnce() throws IOException {
+    Path weights = folder.resolve("weights.safetensors");
+    CompiledOtherSeed local = CompiledOtherSeed.create();
+    local.save(weights);
+    String input = folder.resolve("input").toString();
+    String output = folder.resolve("output").toString();
+
+    try (SparkSession spark = twoExecutors()) {
+      List<Row> rows =
+          LongStream.range(0, ROWS).mapToObj(id -> RowFactory.create(id, features(id))).toList();
+      spark
+          .createDataFrame(rows, StructType.fromDDL("id long, features array<float>"))
+          .repartition(PARTITIONS)
+          .write()
+          .parquet(input);
+
+      List<String> loads = ScoreParquet.score(spark, input, weights, output);
+
+      assertThat(loads).containsExactly("0", "1");
+      List<Row> scored = spark.read().parquet(output).collectAsList();
+      assertThat(scored.stream().map(row -> row.getLong(0)).toList())
+          .containsExactlyElementsIn(LongStream.range(0, ROWS).boxed().toList());
+      for (Row row : scored) {
+        float[] expected = local.run(features(row.getLong(0))).logits().toFloatArray();
+        assertThat(Floats.toArray(row.<Float>getList(1)))
+            .usingTolerance(1e-5)
+            .containsExactly(expected)
+            .inOrder();
+      }
+    }
+  }
+
+  private static float[] features(long id) {
+    return Floats.toArray(new Random(id).doubles(Classifier.FEATURES).boxed().toList());
+  }
+
+  private static SparkSession twoExecutors() throws IOException {
+    Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
+    return SparkSession.builder()
+        .master("local-cluster[2, 1, 1024]")
+        .config("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+        .config("spark.scheduler.minRegisteredResourcesRatio", 1)
+        .config("spark.scheduler.maxRegisteredResourcesWaitingTime", "120s")
+        .config("spark.sql.files.minPartitionNum", PARTITIONS)
+        .config("spark.master.rest.enabled", false)
+        .config("spark.ui.enabled", false)
+        .getOrCreate();
+  }
+}

@@ -1,0 +1,24 @@
+package demo.crowded;
+
+import dev.pretile.annotations.Input;
+import dev.pretile.annotations.Model;
+import dev.pretile.annotations.Output;
+import dev.pretile.annotations.Weight;
+import dev.pretile.annotations.ops.Mul;
+import dev.pretile.runtime.Tensor;
+import lombok.Data;
+
+/** Multiplies by the factor in its weights file. */
+@Data
+@Model(weights = "crowded.safetensors")
+public class Scale {
+  @Input("1")
+  Tensor x;
+
+  @Weight("1")
+  Tensor factor;
+
+  @Mul(in = {"x", "factor"})
+  @Output
+  Tensor y;
+}

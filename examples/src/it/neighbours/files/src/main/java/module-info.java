@@ -1,0 +1,2 @@
+/** Holds a weights file, and no code. */
+module demo.files {}

@@ -1,0 +1,10 @@
+package demo.named;
+
+/** Prints the factor that the model was compiled with. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.out.println(CompiledScale.create().run(new float[] {1}).y().toFloatArray()[0]);
+  }
+}

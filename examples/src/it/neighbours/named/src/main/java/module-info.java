@@ -1,0 +1,7 @@
+/** Needs the weights file only to compile. */
+module demo.named {
+  requires static demo.files;
+  requires transitive dev.pretile.runtime;
+
+  exports demo.named;
+}

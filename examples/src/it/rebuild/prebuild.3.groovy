@@ -1,0 +1,5 @@
+// Without the setting Maven compiles nothing, and loading must fail.
+def sample = new GroovyClassLoader().parseClass(new File(helper)).newInstance(folder: basedir)
+sample.file('pom.xml').text = sample.file('pom.xml').text.replaceAll('<staleMillis>.*', '')
+sample.writeFactor('src/main/resources/scale.safetensors', 4)
+true
