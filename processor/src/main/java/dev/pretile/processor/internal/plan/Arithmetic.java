@@ -16,8 +16,11 @@ final class Arithmetic {
 
   /** The compute step of a tile that has this many of the work's elements. */
   static long cycles(Node node, Work.Pointwise work, long elements) {
-    return Operation.cycles(
-        work.functions().stream().map(Arithmetic::operation).toList(), slowestType(node), elements);
+    DType type = slowestType(node);
+    // A formula widens float16 to compute on it, which the chip has no need to do.
+    Stream<Fn> functions =
+        work.functions().stream().filter(function -> function != Fn.CAST || type != DType.FLOAT16);
+    return Operation.cycles(functions.map(Arithmetic::operation).toList(), type, elements);
   }
 
   /** Masks and scalars ride along with the other operands, at their rate. */

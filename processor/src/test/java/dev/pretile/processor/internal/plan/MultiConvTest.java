@@ -6,11 +6,11 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Message;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.RunOptions;
 import dev.pretile.runtime.Tensor;
 import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.processor.testing.Message;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +41,10 @@ class MultiConvTest {
   }
 
   private static List<String> notes(Built built) {
-    return built.messages(Diagnostic.Kind.NOTE).stream().map(Message::text).filter(text -> text.contains(Code.MULTI_CONV.tag())).toList();
+    return built.messages(Diagnostic.Kind.NOTE).stream()
+        .map(Message::text)
+        .filter(text -> text.contains(Code.MULTI_CONV.tag()))
+        .toList();
   }
 
   private static Tensor ramp(int... shape) {
@@ -55,9 +58,14 @@ class MultiConvTest {
   @Test
   void anOctaveLayerRunsInParallelOnUnevenShares() {
     Built built = TestBuild.compile(OCTAVE.formatted("tiles = 100")).assertSucceeded();
-    Built ungrouped = TestBuild.compile(OCTAVE.formatted("tiles = 100").replace("@MultiConv(\"octave\")", ""));
+    Built ungrouped =
+        TestBuild.compile(OCTAVE.formatted("tiles = 100").replace("@MultiConv(\"octave\")", ""));
     JsonObject group = group(built, 0);
-    List<Integer> tiles = group.getAsJsonArray("plans").asList().stream().map(JsonElement::getAsJsonObject).map(plan -> plan.get("tiles").getAsInt()).toList();
+    List<Integer> tiles =
+        group.getAsJsonArray("plans").asList().stream()
+            .map(JsonElement::getAsJsonObject)
+            .map(plan -> plan.get("tiles").getAsInt())
+            .toList();
 
     assertThat(group.get("kind").getAsString()).isEqualTo("parallel");
     assertThat(tiles).hasSize(4);
@@ -67,10 +75,18 @@ class MultiConvTest {
     assertThat(onChipCycles(built)).isEqualTo(group.get("cycles").getAsLong());
     assertThat(onChipCycles(built)).isLessThan(onChipCycles(ungrouped));
 
-    Map<String, Tensor> inputs = Map.of("high", ramp(1, 8, 8, 8), "highPooled", ramp(1, 8, 4, 4), "low", ramp(1, 3, 4, 4));
+    Map<String, Tensor> inputs =
+        Map.of("high", ramp(1, 8, 8, 8), "highPooled", ramp(1, 8, 4, 4), "low", ramp(1, 3, 4, 4));
     Map<String, Tensor> audited = built.model(RunOptions.defaults().withAudit(true)).run(inputs);
-    ungrouped.model().run(inputs).forEach((name, expected) ->
-        assertThat(audited.get(name).toFloatArray()).usingTolerance(1e-4).containsExactly(expected.toFloatArray()).inOrder());
+    ungrouped
+        .model()
+        .run(inputs)
+        .forEach(
+            (name, expected) ->
+                assertThat(audited.get(name).toFloatArray())
+                    .usingTolerance(1e-4)
+                    .containsExactly(expected.toFloatArray())
+                    .inOrder());
   }
 
   @Test
@@ -110,16 +126,18 @@ class MultiConvTest {
 
   @Test
   void ofTwoGroupsThatWaitForEachOtherOneRunsSerially() {
-    Built built = TestBuild.compile(
-            """
-            @Model class Net {
-              @Input("1, 4, 8, 8") Tensor x;
-              @Conv(in = "x", channels = 4, kernel = 3) @MultiConv("a") Tensor a1;
-              @Conv(in = "a1", channels = 4, kernel = 3) @MultiConv("b") @Output Tensor b1;
-              @Conv(in = "x", channels = 4, kernel = 3) @MultiConv("b") Tensor b2;
-              @Conv(in = "b2", channels = 4, kernel = 3) @MultiConv("a") @Output Tensor a2;
-            }
-            """).assertSucceeded();
+    Built built =
+        TestBuild.compile(
+                """
+                @Model class Net {
+                  @Input("1, 4, 8, 8") Tensor x;
+                  @Conv(in = "x", channels = 4, kernel = 3) @MultiConv("a") Tensor a1;
+                  @Conv(in = "a1", channels = 4, kernel = 3) @MultiConv("b") @Output Tensor b1;
+                  @Conv(in = "x", channels = 4, kernel = 3) @MultiConv("b") Tensor b2;
+                  @Conv(in = "b2", channels = 4, kernel = 3) @MultiConv("a") @Output Tensor a2;
+                }
+                """)
+            .assertSucceeded();
 
     assertThat(group(built, 0).get("kind").getAsString()).isEqualTo("parallel");
     assertThat(group(built, 1).get("kind").getAsString()).isEqualTo("serial");

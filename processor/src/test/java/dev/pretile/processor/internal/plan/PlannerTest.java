@@ -107,13 +107,15 @@ class PlannerTest {
 
     Planned planned = planned(device.compile(device.op(() -> device.emit.add(x, perRow))));
 
-    assertThat(planned.plan().of(planned.schedule().graph().nodes().get(0)).exchangeBytes()).isEqualTo(4 * Float.BYTES);
+    assertThat(planned.plan().of(planned.schedule().graph().nodes().get(0)).exchangeBytes())
+        .isEqualTo(4 * Float.BYTES);
   }
 
   @Test
   void smallTensorsAreNotAllPutOnTheFirstTile() {
     Device device = device(64);
-    List<Value> parts = Stream.generate(() -> device.input(DType.FLOAT32, Shape.of(32))).limit(64).toList();
+    List<Value> parts =
+        Stream.generate(() -> device.input(DType.FLOAT32, Shape.of(32))).limit(64).toList();
 
     Planned planned = planned(device.compile(device.op(() -> device.emit.concat(0, parts))));
 
@@ -125,16 +127,21 @@ class PlannerTest {
     Device device = device(256);
     Value x = device.input(DType.FLOAT32, Shape.of(1 << 18));
 
-    assertThat(lastCost(device.compile(device.op(() -> device.emit.reduceAll(Combine.SUM, x)))).cycles()).isLessThan(5000);
+    assertThat(
+            lastCost(device.compile(device.op(() -> device.emit.reduceAll(Combine.SUM, x))))
+                .cycles())
+        .isLessThan(5000);
   }
 
   @Test
   void equalLayersHitTheCache() {
     Device device = device(64);
     Value x = device.input(DType.FLOAT32, SQUARE);
-    Value second = device.op(() -> device.emit.matMul(device.emit.matMul(device.emit.matMul(x, x), x), x));
+    Value second =
+        device.op(() -> device.emit.matMul(device.emit.matMul(device.emit.matMul(x, x), x), x));
 
-    assertThat(planned(device.compile(second)).plan().cacheUse()).isEqualTo(new Plan.CacheUse(2, 1));
+    assertThat(planned(device.compile(second)).plan().cacheUse())
+        .isEqualTo(new Plan.CacheUse(2, 1));
   }
 
   @Test
@@ -142,7 +149,8 @@ class PlannerTest {
     Compilation roomy = product(16, 512, 0.6);
     Compilation tight = product(16, 512, 0.15);
 
-    assertThat(planned(tight).tileMemory().maxTileBytes(0)).isLessThan(planned(roomy).tileMemory().maxTileBytes(0));
+    assertThat(planned(tight).tileMemory().maxTileBytes(0))
+        .isLessThan(planned(roomy).tileMemory().maxTileBytes(0));
     assertThat(lastCost(tight).cycles()).isGreaterThan(lastCost(roomy).cycles());
   }
 
@@ -167,18 +175,21 @@ class PlannerTest {
     Graph graph = planned.schedule().graph();
     Node product = graph.nodes().get(0);
 
-    assertThat(new Estimates(graph.settings().device()).cycles(product)).isEqualTo(planned.plan().cost(product).cycles());
+    assertThat(new Estimates(graph.settings().device()).cycles(product))
+        .isEqualTo(planned.plan().cost(product).cycles());
   }
 
   @Test
   void anOpsOwnShareOverridesTheModels() {
-    String source = """
+    String source =
+        """
         @Model @Device(tiles = 16, memoryProportion = %s) class Net {
           @Input("512, 512") Tensor x;
           @MatMul(in = {"x", "x"}) %s @Output Tensor y;
         }
         """;
-    ToLongFunction<String> cycles = text -> TestBuild.compile(text).program("run").get("cycles").getAsLong();
+    ToLongFunction<String> cycles =
+        text -> TestBuild.compile(text).program("run").get("cycles").getAsLong();
 
     long byOp = cycles.applyAsLong(source.formatted(0.6, "@MemoryProportion(0.15)"));
 

@@ -34,21 +34,29 @@ class TraceTest {
 
   @BeforeAll
   static void run() {
-    CompiledModel model = TestBuild.compile(
-            """
-            @Model class Net {
-              @Input("4, 8") Tensor x;
-              @Linear(units = 8) Tensor größe;
-              @Softmax @Output Tensor y;
-            }
-            """).model();
+    CompiledModel model =
+        TestBuild.compile(
+                """
+                @Model class Net {
+                  @Input("4, 8") Tensor x;
+                  @Linear(units = 8) Tensor größe;
+                  @Softmax @Output Tensor y;
+                }
+                """)
+            .model();
     model.run(Map.of("x", Tensor.of(new float[32], 4, 8)));
     profile = model.profile();
   }
 
   private static List<JsonObject> slices(String trace) {
-    return JsonParser.parseString(trace).getAsJsonObject().getAsJsonArray("traceEvents").asList().stream()
-        .map(JsonElement::getAsJsonObject).filter(event -> event.get("ph").getAsString().equals("X")).toList();
+    return JsonParser.parseString(trace)
+        .getAsJsonObject()
+        .getAsJsonArray("traceEvents")
+        .asList()
+        .stream()
+        .map(JsonElement::getAsJsonObject)
+        .filter(event -> event.get("ph").getAsString().equals("X"))
+        .toList();
   }
 
   @Test
@@ -66,8 +74,10 @@ class TraceTest {
 
     assertThat(cycles).isEqualTo(profile.cycles());
     assertThat(micros).isWithin(0.001).of(profile.cycles() / 1325.0);
-    assertThat(slices.stream().map(slice -> slice.get("name").getAsString()).toList()).containsAtLeast("x", "größe", "y");
-    assertThat(slices.stream().map(slice -> slice.get("cat").getAsString()).toList()).containsAtLeast("host", "sync", "exchange", "compute");
+    assertThat(slices.stream().map(slice -> slice.get("name").getAsString()).toList())
+        .containsAtLeast("x", "größe", "y");
+    assertThat(slices.stream().map(slice -> slice.get("cat").getAsString()).toList())
+        .containsAtLeast("host", "sync", "exchange", "compute");
   }
 
   @Test
@@ -75,8 +85,11 @@ class TraceTest {
     String name = "a\"},\\\n\u0000\ud800</b>";
     Device device = new Device(Chip.GC2, 4, 0.6, true);
     Value x = device.input(DType.FLOAT32, Shape.of(4));
-    Program program = device.compile(device.op(() -> device.emit.add(x, x))).bundle().programs().get(0);
-    Timeline timeline = new Timeline(program, List.of(new Span(0, Span.Activity.COMPUTE, name, 0, 0, 5)), List.of(5L), 0);
+    Program program =
+        device.compile(device.op(() -> device.emit.add(x, x))).bundle().programs().get(0);
+    Timeline timeline =
+        new Timeline(
+            program, List.of(new Span(0, Span.Activity.COMPUTE, name, 0, 0, 5)), List.of(5L), 0);
     StringWriter trace = new StringWriter();
 
     TraceWriter.write(timeline, trace);
@@ -88,6 +101,8 @@ class TraceTest {
   void aFileThatCannotBeWrittenIsNamed(@TempDir Path folder) {
     Path file = folder.resolve("missing").resolve("trace.json");
 
-    assertThat(assertThrows(UncheckedIOException.class, () -> profile.writeTrace(file))).hasMessageThat().contains(file.toString());
+    assertThat(assertThrows(UncheckedIOException.class, () -> profile.writeTrace(file)))
+        .hasMessageThat()
+        .contains(file.toString());
   }
 }

@@ -22,25 +22,24 @@ final class CostModel {
     this.macsPerCycle = chip.matrixUnit(problem.type()).map(MatrixUnit::macsPerCycle).orElse(1);
   }
 
-  /** Cycles that no method or serial split can beat. It is cheap, so the search asks it first. */
-  long lowerBound(Split split) {
+  /** The time that a tile would take over its block at the peak rate, which no method beats. */
+  long leastWork(Split split) {
     Block block = split.block();
     double macs =
         (double) block.extent(Block.GROUPS)
             * block.extent(Block.OUT)
             * block.depth()
             * problem.rowsPerTap(block);
-    return (long) (macs / macsPerCycle)
-        + TileCosts.whole(TileCosts.MULTIPLY_START)
-        + exchangeBound(split);
+    return (long) (macs / macsPerCycle + TileCosts.MULTIPLY_START);
   }
 
-  /** As {@link #lowerBound(Split)}, for one method. */
-  long lowerBound(Split split, Method method) {
-    return method.cycles(problem, split.block(), chip) + exchangeBound(split);
+  /** The time that a method takes over a tile's block in one turn; more turns only add to it. */
+  long leastWork(Split split, Method method) {
+    return method.cycles(problem, split.block(), chip);
   }
 
-  private long exchangeBound(Split split) {
+  /** The least time that a split spends on moving operands and on adding up partial sums. */
+  long leastOverhead(Split split) {
     Block block = split.block();
     long delivering =
         delivery(split, problem.inputBytes(block), problem.kernelBytes(block)).cycles();
@@ -48,7 +47,9 @@ final class CostModel {
         split.partials() == 1
             ? 0
             : TileCosts.exchange(block.results() * problem.partialBytes())
-                + TileCosts.whole(TileCosts.REDUCE_START);
+                + chip.syncCycles()
+                + TileCosts.whole(
+                    TileCosts.REDUCE_START + block.results() * TileCosts.SUM_PER_VALUE);
     return delivering + gathering;
   }
 

@@ -129,11 +129,12 @@ final class SplitSearch {
     }
 
     boolean consider(Split split) {
-      if (goal.leastPenalty(model.lowerBound(split)) > penalty) {
+      long overhead = model.leastOverhead(split);
+      if (goal.leastPenalty(overhead + model.leastWork(split)) > penalty) {
         return false;
       }
       for (Method method : methods) {
-        if (goal.leastPenalty(model.lowerBound(split, method)) <= penalty) {
+        if (goal.leastPenalty(overhead + model.leastWork(split, method)) <= penalty) {
           considerTurns(split, method);
         }
       }

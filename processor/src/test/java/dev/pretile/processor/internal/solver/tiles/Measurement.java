@@ -18,15 +18,17 @@ record Measurement(String name, Kind kind, Chip chip, ContractionShape forward, 
 
   /** Who measured what. */
   enum Kind {
-    TRAINED_CONVOLUTION("PopLibs, convolution training"),
-    TRAINED_PRODUCT("PopLibs, product training"),
-    ACCUMULATED_PRODUCT("PopLibs, C + A x B"),
-    HARDWARE("GC2 hardware, forward");
+    TRAINED_CONVOLUTION("PopLibs, convolution training", "#0072b2"),
+    TRAINED_PRODUCT("PopLibs, product training", "#e69f00"),
+    ACCUMULATED_PRODUCT("PopLibs, C + A x B", "#009e73"),
+    HARDWARE("GC2 hardware, forward", "#cc3311");
 
     final String label;
+    final String colour;
 
-    Kind(String label) {
+    Kind(String label, String colour) {
       this.label = label;
+      this.colour = colour;
     }
   }
 
