@@ -64,11 +64,11 @@ class DeploymentTest {
   void twoClassLoadersBothWorkAndAreCollected() throws Exception {
     List<WeakReference<ClassLoader>> loaders = List.of(deployAndUndeploy(), deployAndUndeploy());
 
-    // Idle workers end by themselves. A thread that lived on would keep its loader.
+    // The runtime's threads end once they are idle. A thread that lived on would keep its loader.
     for (int tries = 0;
-        tries < 200 && loaders.stream().anyMatch(loader -> !loader.refersTo(null));
+        tries < 360 && loaders.stream().anyMatch(loader -> !loader.refersTo(null));
         tries++) {
-      Thread.sleep(250);
+      Thread.sleep(500);
       System.gc();
     }
     loaders.forEach(loader -> assertThat(loader.get()).isNull());

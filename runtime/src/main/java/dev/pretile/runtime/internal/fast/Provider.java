@@ -19,6 +19,10 @@ final class Provider {
   private static Routines choose() {
     if (Fma.IN_HARDWARE && hasOptimizingCompiler()) {
       if (hasVectorModule()) {
+        // The descriptor does not require it, as that would make javac warn in every user's build.
+        Provider.class
+            .getModule()
+            .addReads(ModuleLayer.boot().findModule(VECTOR_MODULE).orElseThrow());
         return new WarmingRoutines();
       }
       // A logger would add a third to the time to a small model's first result.
