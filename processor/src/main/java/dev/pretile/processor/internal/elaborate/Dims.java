@@ -49,7 +49,15 @@ final class Dims {
   }
 
   private static void check(Marker dim, int least, boolean onModel) {
-    Members.atLeast(dim, "value", least);
+    int smallest = Arrays.stream(dim.integers("value")).min().orElse(least);
+    if (smallest < least) {
+      throw new Rejection(
+          Code.BAD_MEMBER,
+          "The size '" + dim.text("name") + "' has the value " + smallest + ".",
+          "Sizes are fixed at build time, and at least "
+              + least
+              + ": list those that calls will use.");
+    }
     int count = dim.integers("value").length;
     if (count == 0 || (count > 1 && !onModel)) {
       throw new Rejection(

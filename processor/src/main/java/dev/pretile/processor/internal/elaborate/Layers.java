@@ -5,6 +5,7 @@ import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.op.Attribute;
+import dev.pretile.processor.internal.primitive.Bounds;
 import dev.pretile.processor.internal.primitive.Normalize;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.processor.internal.spec.Marker;
@@ -61,7 +62,8 @@ final class Layers {
             layer.integer("embeddingDim"));
     Value table = call.weight(WEIGHT, type, new Start.Normal(), true);
     Rules.floating(table);
-    return call.g().gather(table, ids, 0);
+    // Gather alone would count a negative id from the end, where PyTorch refuses it.
+    return call.g().gather(table, call.g().emit(new Bounds(0, table.size(0) - 1), ids), 0);
   }
 
   static Value convolution(Call call) {

@@ -1,13 +1,16 @@
 package dev.pretile.processor.internal.elaborate;
 
+import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.op.Attribute;
+import dev.pretile.processor.internal.op.ElementTypes;
 import dev.pretile.processor.internal.spec.SizeExpression;
 import dev.pretile.processor.internal.spec.SizeParser;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the values that users write inside strings, as in {@code "perm = 0, 2, 1"}. */
 final class Literals {
@@ -26,8 +29,8 @@ final class Literals {
   }
 
   /**
-   * Numbers, booleans or expressions of named sizes where the text reads as such, else text. Quotes
-   * force text, and keep its commas.
+   * Numbers, booleans, element types or expressions of named sizes where the text reads as such,
+   * else text. Quotes force text, and keep its commas.
    */
   static Attribute attribute(String text, Sizes sizes) {
     if (text.matches("(?s)([\"'])[^\"']*\\1")) {
@@ -39,6 +42,8 @@ final class Literals {
       return new Attribute.Ints(items.stream().map(Literals::integer).toList());
     } else if (items.stream().allMatch(Literals::isNumber)) {
       return new Attribute.Floats(items.stream().map(Literals::number).toList());
+    } else if (Stream.of(DType.values()).anyMatch(type -> type.name().equals(list))) {
+      return Attribute.ints(ElementTypes.toNumber(DType.valueOf(list)));
     } else if (isSizes(list, sizes)) {
       return Attribute.ints(sizes.integers(list));
     }

@@ -19,12 +19,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a class's text decides whatever the sizes: each field's inputs, and an order to build in.
  */
 final class Outline {
+  private static final int MOST_SHOWN = 20;
+
   private final ClassSpec spec;
   private final Predicate<String> isImported;
   private final Map<String, FieldSpec> fields = new LinkedHashMap<>();
@@ -153,13 +156,16 @@ final class Outline {
   private void reportCycle(List<String> cycle, Errors errors) {
     if (cycle.stream().noneMatch(onCycles::contains)) {
       String first = cycle.get(0);
+      String shown =
+          cycle.stream().limit(MOST_SHOWN).collect(Collectors.joining(" -> "))
+              + (cycle.size() > MOST_SHOWN ? " -> ..." : "");
       errors.add(
           Code.CYCLE,
           requireNonNull(requireNonNull(fields.get(first)).maker()).origin(),
           "'"
               + first
               + "' depends on itself: "
-              + String.join(" -> ", cycle)
+              + shown
               + " -> "
               + first
               + ", where each reads the next.",

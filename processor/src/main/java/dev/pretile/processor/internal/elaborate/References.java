@@ -65,14 +65,14 @@ final class References {
     names.remove(reader);
     names.addAll(inModel ? imported.names() : List.of());
     String otherwise =
+        inModel
+            ? "Name a field" + (names.isEmpty() ? "." : ": " + Errors.list(names) + ".")
+            : "A block sees no outer tensor: pass it in through an @Input field.";
+    String fix =
         reference.contains(",")
             ? "List several inputs as in = {\"a\", \"b\"}."
-            : inModel
-                ? "It has " + Errors.list(names) + "."
-                : "A block sees no outer tensor: pass it in through an @Input field.";
-    String fix =
-        Spelling.suggest(
-            reference, names, Spelling.suggest(Outline.head(reference), names, otherwise));
+            : Spelling.suggest(
+                reference, names, Spelling.suggest(Outline.head(reference), names, otherwise));
     return new Rejection(
         Code.UNKNOWN_NAME, frame.spec().simpleName() + " has no tensor '" + reference + "'.", fix);
   }

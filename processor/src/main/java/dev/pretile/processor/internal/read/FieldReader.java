@@ -114,7 +114,7 @@ final class FieldReader {
     if (makers.isEmpty()) {
       return badField(
           origin,
-          "nothing makes " + name,
+          "Nothing makes " + name + ".",
           blockType(field).isPresent()
               ? "Add @Apply to use the block."
               : "Add @Input, @Weight, @Constant or an op, such as @Identity(in = ...).");
@@ -122,7 +122,7 @@ final class FieldReader {
     String all = makers.stream().map(Marker::toString).collect(Collectors.joining(" and "));
     return badField(
         origin,
-        name + " has " + all + ", but a field is one tensor, made in one way",
+        name + " has " + all + ", but a field is one tensor, made in one way.",
         "Give each its own field; an op without 'in' reads the field above.");
   }
 
@@ -131,13 +131,13 @@ final class FieldReader {
     if (maker.is(Apply.class)) {
       return blockType(field).isPresent()
           ? Optional.empty()
-          : badField(origin, is + ", which is not a block", "Give it the type of a @Block class.");
+          : badField(origin, is + ", which is not a block.", "Give it the type of a @Block class.");
     }
     String wanted = maker.is(RemoteStore.class) ? Void.class.getName() : TENSOR;
     return typeName(field).equals(wanted)
         ? Optional.empty()
         : badField(
-            origin, is + ", which " + maker + " does not make", "Declare it as " + wanted + ".");
+            origin, is + ", which " + maker + " does not make.", "Declare it as " + wanted + ".");
   }
 
   private boolean fits(Marker other, Marker maker) {
@@ -158,7 +158,10 @@ final class FieldReader {
     if (!fix.isEmpty()) {
       errors.add(
           Finding.error(
-              Code.BAD_FIELD, other.origin(), other + " has no meaning beside " + maker, fix));
+              Code.BAD_FIELD,
+              other.origin(),
+              other + " has no meaning beside " + maker + ".",
+              fix));
     }
     return fix.isEmpty();
   }

@@ -84,7 +84,7 @@ public final class ModelReader {
       String name = type.getQualifiedName().toString();
       Origin origin = Origin.ofClass(name);
       enclosing.add(name);
-      List<FieldSpec> fields = new ArrayList<>();
+      List<FieldSpec> fields = new ArrayList<>(inheritedFields(type, origin));
       for (VariableElement field : declaredFields(type)) {
         if (FieldReader.isTensor(field)) {
           fields.add(withBlock(fieldReader.read(field, name), field));
@@ -94,7 +94,7 @@ public final class ModelReader {
       List<Marker> onClass = markers.read(Markers.on(type), origin);
       ClassSpec spec = new ClassSpec(type.getSimpleName().toString(), origin, onClass, fields);
       checkClass(type, spec);
-      checkInheritance(type, origin);
+
       return spec;
     }
 
@@ -116,10 +116,13 @@ public final class ModelReader {
       int loop = enclosing.indexOf(field.block());
       if (loop >= 0) {
         String path = String.join(" -> ", enclosing.subList(loop, enclosing.size()));
-        String problem = "a block contains itself: " + path + " -> " + field.block();
+        String problem = "A block contains itself: " + path + " -> " + field.block() + ".";
         errors.add(Finding.error(Code.CYCLE, field.origin(), problem, "Chain uses with @Repeat."));
       } else if (enclosing.size() > MAX_BLOCK_NESTING) {
-        badClass(field.origin(), "blocks nest deeper than " + MAX_BLOCK_NESTING + " levels", "");
+        badClass(
+            field.origin(),
+            "Blocks nest deeper than " + MAX_BLOCK_NESTING + " levels.",
+            "Chain them with @Repeat.");
       } else {
         blocks.put(field.block(), readClass(FieldReader.blockType(element).orElseThrow()));
         return field;
@@ -130,13 +133,13 @@ public final class ModelReader {
     private void checkClass(TypeElement type, ClassSpec spec) {
       String name = spec.simpleName();
       if (type.getKind() != ElementKind.CLASS) {
-        badClass(spec.origin(), name + " is not a plain class", "Declare it with 'class'.");
+        badClass(spec.origin(), name + " is not a plain class.", "Declare it with 'class'.");
       } else if (!type.getTypeParameters().isEmpty()) {
-        badClass(spec.origin(), name + " has type parameters", "Remove them; sizes vary by @Dim.");
+        badClass(spec.origin(), name + " has type parameters.", "Remove them; sizes vary by @Dim.");
       } else if (spec.has(Model.class) && spec.has(Block.class)) {
         badClass(
             spec.origin(),
-            name + " is both a @Model and a @Block",
+            name + " is both a @Model and a @Block.",
             "Apply the block in a separate model.");
       } else if (spec.has(Block.class)) {
         checkBlockClass(spec);
@@ -146,32 +149,50 @@ public final class ModelReader {
     private void checkBlockClass(ClassSpec block) {
       for (Marker marker : block.markers()) {
         if (ONLY_ON_MODELS.contains(marker.name())) {
-          badClass(marker.origin(), marker + " has no meaning on a block", "Move it to the model.");
+          badClass(
+              marker.origin(), marker + " has no meaning on a block.", "Move it to the model.");
         }
       }
       if (block.outputs().isEmpty()) {
         badClass(
             block.origin(),
-            "the block " + block.simpleName() + " has no result",
+            "The block " + block.simpleName() + " has no result.",
             "Mark a field with @Output.");
       }
     }
 
-    /** Compilers disagree on the order of inherited fields, and order has meaning here. */
-    private void checkInheritance(TypeElement type, Origin origin) {
+    /**
+     * Refuses inherited fields, as compilers disagree on their order. They are returned without
+     * makers, so that their readers raise no further errors.
+     */
+    private List<FieldSpec> inheritedFields(TypeElement type, Origin origin) {
+      Map<String, FieldSpec> inherited = new TreeMap<>();
       TypeMirror parent = type.getSuperclass();
       while (parent instanceof DeclaredType declared && parent.getKind() == TypeKind.DECLARED) {
         TypeElement base = (TypeElement) declared.asElement();
-        if (ElementFilter.fieldsIn(base.getEnclosedElements()).stream()
-            .anyMatch(FieldReader::isTensor)) {
+        List<String> names = tensorNames(base);
+        if (inherited.isEmpty() && !names.isEmpty()) {
           badClass(
               origin,
-              type.getSimpleName() + " inherits tensor fields from " + base.getQualifiedName(),
+              type.getSimpleName()
+                  + " inherits tensor fields from "
+                  + base.getQualifiedName()
+                  + ".",
               "Make " + base.getSimpleName() + " a @Block and use it with @Apply.");
-          return;
         }
+        names.forEach(
+            name -> inherited.put(name, new FieldSpec(name, origin, null, List.of(), "")));
         parent = base.getSuperclass();
       }
+      tensorNames(type).forEach(inherited::remove);
+      return List.copyOf(inherited.values());
+    }
+
+    private List<String> tensorNames(TypeElement type) {
+      return ElementFilter.fieldsIn(type.getEnclosedElements()).stream()
+          .filter(FieldReader::isTensor)
+          .map(field -> field.getSimpleName().toString())
+          .toList();
     }
 
     private void badClass(Origin origin, String problem, String fix) {

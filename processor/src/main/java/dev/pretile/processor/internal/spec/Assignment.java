@@ -19,7 +19,7 @@ public record Assignment(String name, String value) {
     if (equals < 0 || text.substring(0, equals).isBlank()) {
       throw new Rejection(
           Code.BAD_ATTRIBUTE,
-          "\"" + text + "\" is not of the form name = value",
+          "\"" + text + "\" is not of the form name = value.",
           "Write it as in \"" + example + "\".");
     }
     return new Assignment(text.substring(0, equals).strip(), text.substring(equals + 1).strip());
@@ -33,7 +33,7 @@ public record Assignment(String name, String value) {
         Assignment assignment = parse(part, example);
         if (byName.put(assignment.name(), assignment) != null) {
           throw new Rejection(
-              Code.BAD_ATTRIBUTE, "'" + assignment.name() + "' is set twice", "Remove one.");
+              Code.BAD_ATTRIBUTE, "'" + assignment.name() + "' is set twice.", "Remove one.");
         }
       }
     }

@@ -32,7 +32,11 @@ public final class SizeParser {
     if (text.length() > MAX_LENGTH) {
       throw new Rejection(
           Code.BAD_SIZE,
-          "a list of sizes has " + text.length() + " characters, and the limit is " + MAX_LENGTH);
+          "A list of sizes has "
+              + text.length()
+              + " characters, and the limit is "
+              + MAX_LENGTH
+              + ".");
     }
     return new SizeParser(text).list();
   }
@@ -82,7 +86,7 @@ public final class SizeParser {
 
   private SizeExpression factor(int depth) {
     if (depth > MAX_NESTING) {
-      throw new Rejection(Code.BAD_SIZE, "a size nests deeper than " + MAX_NESTING + " levels");
+      throw new Rejection(Code.BAD_SIZE, "A size nests deeper than " + MAX_NESTING + " levels.");
     } else if (accept('-')) {
       return new SizeExpression.Operation('-', new SizeExpression.Literal(0), factor(depth + 1));
     } else if (accept('(')) {
@@ -105,7 +109,7 @@ public final class SizeParser {
     try {
       return new SizeExpression.Literal(Long.parseLong(digits.replace("_", "")));
     } catch (NumberFormatException e) {
-      throw new Rejection(Code.BAD_SIZE, "the number " + digits + " is too large");
+      throw new Rejection(Code.BAD_SIZE, "The number " + digits + " is too large.");
     }
   }
 
@@ -149,14 +153,15 @@ public final class SizeParser {
     String found = at < text.length() ? "'" + text.charAt(at) + "'" : "the end";
     return new Rejection(
         Code.BAD_SIZE,
-        "in \""
+        "In \""
             + text
             + "\", expected "
             + what
             + " but found "
             + found
             + " at position "
-            + (at + 1),
+            + (at + 1)
+            + ".",
         GRAMMAR);
   }
 }
