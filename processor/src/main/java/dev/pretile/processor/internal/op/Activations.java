@@ -24,7 +24,7 @@ final class Activations {
               "LeakyRelu", 6, (call, x) -> leaky(x, x.number(call.real("alpha", 0.01f))), "alpha"),
           floating(
               "ThresholdedRelu",
-              10,
+              1,
               (call, x) -> x.greater(call.real("alpha", 1)).choose(x, x.number(0)),
               "alpha"),
           floating("Elu", 6, (call, x) -> elu(x, call.real("alpha", 1)), "alpha"),
@@ -105,7 +105,7 @@ final class Activations {
     return x.mul(alpha).add(beta).max(0).min(1);
   }
 
-  private static Expr softplus(Expr x) {
+  static Expr softplus(Expr x) {
     Expr linear = x.greater(SOFTPLUS_LINEAR);
     return linear.choose(x, linear.choose(x.number(0), x).apply(Fn.EXP).apply(Fn.LOG1P));
   }

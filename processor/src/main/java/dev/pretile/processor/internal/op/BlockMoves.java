@@ -58,7 +58,7 @@ final class BlockMoves {
         moved, Rules.shape(x.size(0), moved.shape().range(1, 4).elements(), height, width));
   }
 
-  private static Value image(OpCall call) {
+  static Value image(OpCall call) {
     Axes.requireRank(call.input(0), 4, "[batch, channels, height, width]");
     return call.input(0);
   }

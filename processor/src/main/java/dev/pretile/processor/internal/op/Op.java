@@ -24,6 +24,16 @@ public record Op(
   /** The domain of ops that only annotations use. */
   public static final String PRETILE = "dev.pretile";
 
+  /** How many inputs it takes, in words. */
+  String inputCount() {
+    if (minInputs == maxInputs) {
+      return String.valueOf(minInputs);
+    }
+    return maxInputs == Integer.MAX_VALUE
+        ? "at least " + minInputs
+        : minInputs + " to " + maxInputs;
+  }
+
   /** Starts a definition in ONNX's domain, with one input and no attributes unless told. */
   public static Builder define(String type, int since) {
     return new Builder(type, since);

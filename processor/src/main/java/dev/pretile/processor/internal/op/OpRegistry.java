@@ -60,6 +60,7 @@ public final class OpRegistry {
               Reductions.OPS,
               Reshapes.OPS,
               Resize.OPS,
+              RetiredOps.OPS,
               RoiAlign.OPS,
               RotaryEmbedding.OPS,
               Scatters.OPS,
@@ -122,15 +123,9 @@ public final class OpRegistry {
       count--;
     }
     if (count < op.minInputs() || count > op.maxInputs()) {
-      String wanted =
-          op.minInputs() == op.maxInputs()
-              ? String.valueOf(op.minInputs())
-              : op.maxInputs() == Integer.MAX_VALUE
-                  ? "at least " + op.minInputs()
-                  : op.minInputs() + " to " + op.maxInputs();
       throw new Rejection(
           Code.WRONG_INPUT_COUNT,
-          op.type() + " takes " + wanted + " input(s), but has " + count + ".");
+          op.type() + " takes " + op.inputCount() + " input(s), but has " + count + ".");
     }
     for (String name : new TreeSet<>(call.attributes().keySet())) {
       if (!op.attributes().contains(name)) {

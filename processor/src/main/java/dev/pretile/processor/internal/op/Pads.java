@@ -39,7 +39,8 @@ final class Pads {
    */
   private record Change(int start, int kept, int offset, int size) {
     static Change of(int size, long before, long after) {
-      Rules.size(Math.max(Math.abs(before), Math.abs(after)));
+      // Bounding the amounts first keeps their sum from overflowing.
+      Rules.size((long) Math.max(Math.abs((double) before), Math.abs((double) after)));
       int total = Rules.size(size + before + after);
       int kept = (int) Math.max(0, size + Math.min(0, before) + Math.min(0, after));
       return new Change((int) Math.max(0, -before), kept, (int) Math.max(0, before), total);

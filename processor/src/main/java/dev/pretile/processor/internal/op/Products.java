@@ -84,7 +84,7 @@ final class Products {
     }
     Value product =
         new Value(call.g().builder().scope().name() + "/product", type, Role.ACTIVATION);
-    Linearized linear = Linearized.of(ending.apply(Expr.of(product)));
+    Linearized linear = Linearized.of(ending.apply(Expr.of(product)), List.of(product));
     operands.addAll(linear.inputs().subList(1, linear.inputs().size()));
     return call.g().emit(plain.with(new Epilogue(false, linear.formula())), operands);
   }

@@ -17,9 +17,7 @@ final class Slices {
           Op.define("Slice", 1)
               .attributes("axes", "ends", "starts")
               .as(call -> slice(call, call.ints("starts"), call.ints("ends"))),
-          Op.define("Slice", 10)
-              .inputs(3, 5)
-              .as(call -> slice(call, call.longs(1, "starts"), call.longs(2, "ends"))),
+          Op.define("Slice", 10).inputs(3, 5).as(Slices::byInputs),
           Op.define("Split", 2).attributes("axis", "split").asMany(Slices::split),
           Op.define("Split", 13).inputs(1, 2).attributes("axis").asMany(Slices::split),
           Op.define("Split", 18)
@@ -44,6 +42,10 @@ final class Slices {
   }
 
   private Slices() {}
+
+  static Value byInputs(OpCall call) {
+    return slice(call, call.longs(1, "starts"), call.longs(2, "ends"));
+  }
 
   private static Value slice(OpCall call, long[] from, long[] to) {
     Value x = call.input(0);

@@ -1,0 +1,133 @@
+package dev.pretile.processor.internal.op;
+
+import com.google.common.base.Splitter;
+import com.google.common.primitives.Floats;
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.onnx.DirectBuild;
+import dev.pretile.processor.internal.onnx.OnnxBuilder;
+import dev.pretile.processor.internal.onnx.Recording;
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.RawData;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.Types;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * One line of a table of op tests: {@code Type opset name=value ... | input | ... => outcome}.
+ *
+ * <p>A tensor is {@code TYPE[sizes] elements}; an input without elements counts -2, -1, ..., 4 over
+ * and over. {@code const} before an input fixes it at build time, and {@code _} omits one.
+ */
+record OpCase(
+    String type, int opset, List<String> attributes, List<String> inputs, String outcome) {
+  private static final Splitter WORDS = Splitter.on(' ').omitEmptyStrings();
+  private static final Splitter TENSORS = Splitter.on('|').trimResults();
+  private static final Splitter NUMBERS = Splitter.on(',').omitEmptyStrings();
+  private static final String FIXED = "const ";
+
+  static OpCase parse(String line) {
+    List<String> sides = Splitter.on("=>").trimResults().splitToList(line);
+    List<String> parts = TENSORS.splitToList(sides.get(0));
+    List<String> head = WORDS.splitToList(parts.get(0));
+    return new OpCase(
+        head.get(0),
+        Integer.parseInt(head.get(1)),
+        head.subList(2, head.size()),
+        parts.subList(1, parts.size()),
+        sides.get(1));
+  }
+
+  /** How the results differ from the tensors that the outcome lists, if they do. */
+  Optional<String> difference() {
+    Map<String, Tensor> expected = new LinkedHashMap<>();
+    TENSORS.split(outcome).forEach(text -> expected.put("y" + expected.size(), tensor(text)));
+    double tolerance =
+        expected.values().stream().mapToDouble(OpCase::tolerance).max().orElseThrow();
+    return new Recording(Map.of(), expected).difference(run(expected.size()), tolerance, tolerance);
+  }
+
+  /** Compiles and runs a model of this one node. Its inputs are named x0, x1 and so on. */
+  Map<String, Tensor> run(int outputs) {
+
+    OnnxBuilder model = OnnxBuilder.model(opset);
+    Map<String, Tensor> given = new LinkedHashMap<>();
+    List<String> fixed = new ArrayList<>();
+    StringJoiner slots = new StringJoiner(" ");
+    for (int i = 0; i < inputs.size(); i++) {
+      String name = inputs.get(i).equals("_") ? "_" : "x" + i;
+      slots.add(name);
+      if (!name.equals("_")) {
+        Tensor tensor = tensor(inputs.get(i).replace(FIXED, ""));
+        model.input(name, tensor.type(), Arrays.stream(tensor.shape()).boxed().toArray());
+        given.put(name, tensor);
+      }
+      if (inputs.get(i).startsWith(FIXED)) {
+        fixed.add(name);
+      }
+    }
+    String results =
+        IntStream.range(0, outputs).mapToObj(i -> "y" + i).collect(Collectors.joining(" "));
+    model
+        .node(
+            type,
+            slots.toString(),
+            results,
+            attributes.stream().flatMap(OpCase::nameAndValue).toArray())
+        .outputs(results);
+    return DirectBuild.run(model.toBytes(), given, fixed);
+  }
+
+  private static Stream<Object> nameAndValue(String attribute) {
+    String name = attribute.substring(0, attribute.indexOf('='));
+    String text = attribute.substring(name.length() + 1);
+    if (text.matches("[-0-9,]+")) {
+      return Stream.of(name, NUMBERS.splitToStream(text).mapToInt(Integer::parseInt).toArray());
+    }
+    return Stream.of(
+        name,
+        text.matches("[-0-9,.]+")
+            ? Floats.toArray(NUMBERS.splitToStream(text).map(Float::valueOf).toList())
+            : text);
+  }
+
+  private static Tensor tensor(String text) {
+    DType type = DType.valueOf(text.substring(0, text.indexOf('[')));
+    int[] sizes =
+        NUMBERS
+            .splitToStream(text.substring(text.indexOf('[') + 1, text.indexOf(']')))
+            .mapToInt(Integer::parseInt)
+            .toArray();
+    List<String> elements = WORDS.splitToList(text.substring(text.indexOf(']') + 1));
+    Buffer data =
+        Buffer.allocate(type, elements.isEmpty() ? Shape.of(sizes).count() : elements.size());
+    for (int i = 0; i < data.size(); i++) {
+      if (elements.isEmpty()) {
+        data.setLong(i, i % 7 - 2);
+      } else if (Types.isFloating(type)) {
+        data.setDouble(i, Double.parseDouble(elements.get(i)));
+      } else {
+        data.setLong(i, Long.parseLong(elements.get(i)));
+      }
+    }
+    return Tensor.fromBytes(type, RawData.encode(data), sizes);
+  }
+
+  private static double tolerance(Tensor expected) {
+    return switch (expected.type()) {
+      case BFLOAT16 -> 1e-2;
+      case FLOAT16 -> 2e-3;
+      case FLOAT32 -> 2e-5;
+      default -> 1e-7;
+    };
+  }
+}
