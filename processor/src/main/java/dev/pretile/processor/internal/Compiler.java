@@ -1,5 +1,12 @@
 package dev.pretile.processor.internal;
 
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.CompileException;
+import dev.pretile.processor.internal.place.Copies;
+import dev.pretile.processor.internal.place.Pipeline;
+import dev.pretile.processor.internal.place.Placer;
+import dev.pretile.processor.internal.place.RemoteBuffers;
+
 import dev.pretile.processor.internal.allocate.Allocation;
 import dev.pretile.processor.internal.allocate.Allocator;
 import dev.pretile.processor.internal.diagnostic.Finding;
@@ -64,7 +71,7 @@ public final class Compiler {
 
   private Compilation model(Elaborated model) {
     List<Reported> programs =
-        NeededInputs.keep(model.graphs().stream().map(Freezing::freeze).toList()).stream()
+        NeededInputs.keep(model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList()).stream()
             .map(graph -> program(log.checked("read", graph)))
             .toList();
     Bundle bundle =
@@ -81,18 +88,28 @@ public final class Compiler {
   }
 
   private Reported program(Graph read) {
-    Planned planned = plan(transform(read));
+    Planned planned = placeAndPlan(log.pass("simplify", Placer.check(read), Rewrites::simplify));
     Program program = log.step("lower", () -> Lowering.lower(planned, state));
     return new Reported(planned, log.step("simulate", () -> Simulation.run(program)));
   }
 
-  private Graph transform(Graph read) {
-    Graph graph = log.pass("simplify", read, Rewrites::simplify);
+  private Planned placeAndPlan(Graph simple) {
+ try {
+   return plan(transform(simple, Placer.Goal.SPEED));
+ } catch (CompileException e) {
+   if (!e.has(Code.OUT_OF_MEMORY) || !Placer.chooses(simple)) { throw e; }
+   return plan(transform(simple, Placer.Goal.MEMORY));
+ }
+}
+
+private Graph transform(Graph simple, Placer.Goal goal) {
+Graph graph = log.pass("place", simple, forward -> Placer.place(forward, goal));
     if (graph.mode() == Mode.TRAIN) {
       graph = log.pass("differentiate", graph, Differentiator::differentiate);
     }
     graph = log.pass("fuse", graph, Rewrites::fuse);
-    return graph;
+graph = log.pass("pipeline", graph, Pipeline::connect);
+return log.pass("copy", graph, Copies::insert);
   }
 
   private Planned plan(Graph graph) {

@@ -32,6 +32,7 @@ public enum Code {
 
   NO_GRADIENT,
   MULTI_CONV,
+BAD_PLACEMENT,
 
   UNTYPED_CALL,
   CANNOT_WRITE,

@@ -28,4 +28,6 @@ public final class CompileException extends RuntimeException {
   public List<Finding> findings() {
     return findings;
   }
+
+public boolean has(Code code) { return findings.stream().anyMatch(finding -> finding.code() == code); }
 }

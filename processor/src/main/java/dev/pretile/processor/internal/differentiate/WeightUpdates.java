@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.internal.primitive.Collective;
+
 import dev.pretile.annotations.DType;
 import dev.pretile.annotations.Optimizer;
 import dev.pretile.processor.internal.ir.Role;
@@ -69,12 +71,13 @@ final class WeightUpdates {
 
   /** The gradient of the mean loss over the call's micro-batches. */
   private Expr mean(Gradient gradient) {
-    double divisor = g.builder().target().microBatches() * train.lossScale();
-    Expr total = Precision.wide(total(gradient));
+    double divisor = g.builder().target().batches() * train.lossScale();
+Value local = total(gradient);
+Expr total = Precision.wide(g.builder().op(Scopes.update(gradient.reader(), gradient.weight().key() + "/allReduce"), () -> Collective.sum(g, local)));
     return divisor == 1 ? total : total.div(divisor);
   }
 
-  /** The sum of a weight's gradients over the call: the one value from which its update starts. */
+  /** The sum of a weight's gradients over one replica's micro-batches. */
   private Value total(Gradient gradient) {
     if (g.builder().target().microBatches() == 1) {
       return gradient.value();

@@ -33,7 +33,8 @@ public final class Evaluator {
     leaves.put(stored.value(), stored);
   }
 
-  void add(Node node) {
+  /** Lets it compute the outputs of a node whose inputs it can. */
+public void add(Node node) {
     if (!node.primitive().isPure() || !node.inputs().stream().allMatch(this::isComputable)) {
       return;
     }

@@ -208,7 +208,10 @@ public final class GraphBuilder {
         main = main == null ? producers.get(result) : main;
       }
     }
-    UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
+    if (results.isEmpty() && !added.isEmpty() && added.get(added.size() - 1).outputs().isEmpty()) {
+main = added.get(added.size() - 1);
+}
+UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
     for (int i = 0; i < added.size(); i++) {
       Node old = added.get(i);
       Node node =
@@ -255,7 +258,8 @@ public final class GraphBuilder {
     return tensor.value();
   }
 
-  private Value newValue(String name, TensorType type, Role role) {
+  /** A value with an unused name, for a node that the caller makes and {@linkplain #keep keeps}. */
+public Value newValue(String name, TensorType type, Role role) {
     if (type.shape().rank() > MAX_RANK) {
       throw new Rejection(
           Code.TENSOR_TOO_LARGE,

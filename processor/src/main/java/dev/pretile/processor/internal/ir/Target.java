@@ -18,4 +18,7 @@ public record Target(Settings settings, Mode mode, Map<String, Integer> dims) {
     int accumulation = mode == Mode.TRAIN && train != null ? train.accumulation() : 1;
     return Math.max(accumulation, settings.device().microBatches());
   }
+
+/** How many micro-batches a call consumes in all. */
+public long batches() { return (long) microBatches() * settings.device().replicas(); }
 }

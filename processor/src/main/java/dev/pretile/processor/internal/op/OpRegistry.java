@@ -62,6 +62,8 @@ public final class OpRegistry {
               Resize.OPS,
               RetiredOps.OPS,
               RoiAlign.OPS,
+              RemoteAccesses.OPS,
+Reshapes.OPS,
               RotaryEmbedding.OPS,
               Scatters.OPS,
               Selections.OPS,

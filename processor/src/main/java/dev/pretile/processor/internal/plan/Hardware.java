@@ -38,24 +38,20 @@ public record Hardware(DeviceSettings device) {
 
   /** Moving an input or an output. */
   public Cost host(long bytes) {
-    return transfer(Link.HOST, transfers().host(bytes));
+    return transfer(Link.HOST, transfers().host(0), transfers().host(bytes));
   }
 
   /** Moving bytes to or from streaming memory. */
   public Cost remote(long bytes) {
-    return transfer(Link.REMOTE, transfers().remote(bytes));
+    return transfer(Link.REMOTE, transfers().remote(0), transfers().remote(bytes));
   }
 
   /** IPUs form a ladder: 0 and 1 share a rung, and 0, 2, 4 and so on are one of its sides. */
   public Cost copy(long bytes, int fromIpu, int toIpu) {
     int hops = Math.abs(fromIpu / 2 - toIpu / 2) + Math.abs(fromIpu % 2 - toIpu % 2);
     Transfers transfers = transfers();
-    return new Cost(
-        transfers.barrier(device.ipusPerReplica()),
-        0,
-        0,
-        Link.IPU,
-        transfers.betweenIpus(bytes, hops));
+    long latency = transfers.betweenIpus(0, hops);
+return new Cost(transfers.barrier(device.ipusPerReplica()) + latency, 0, 0, Link.IPU, transfers.betweenIpus(bytes, hops) - latency);
   }
 
   /** A collective gathers if its result is larger than its operand, and scatters if smaller. */
@@ -68,11 +64,12 @@ public record Hardware(DeviceSettings device) {
             : resultElements < operandElements
                 ? transfers.reduceScatter(bytes, replicas)
                 : transfers.allReduce(bytes, replicas);
-    return transfer(Link.REPLICA, cycles);
+    return transfer(Link.REPLICA, 0, cycles);
   }
 
-  private Cost transfer(Link link, long cycles) {
-    return new Cost(chip().syncCycles(), 0, 0, link, cycles);
+  /** The latency counts with the barrier, since neighbouring transfers share both. */
+private Cost transfer(Link link, long latency, long cycles) {
+return new Cost(chip().syncCycles() + latency, 0, 0, link, cycles - latency);
   }
 
   private Transfers transfers() {

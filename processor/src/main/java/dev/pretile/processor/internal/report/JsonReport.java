@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.report;
 
+import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
@@ -78,8 +79,9 @@ public final class JsonReport {
     program.add("schedule", array(graph.nodes(), this::step));
     program.add("tensors", tensors());
     program.add("groups", array(planned.plan().groups(), JsonReport::group));
-    return program;
-  }
+    if (reported.timeline().program().stages() > 1) { program.add("pipeline", new Gson().toJsonTree(PipelineFacts.of(reported.timeline()))); }
+return program;
+}
 
   private JsonObject ipu(IpuMemory memory) {
     JsonObject ipu = new JsonObject();

@@ -1,5 +1,10 @@
 package dev.pretile.processor.internal.rewrite;
 
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.memory.Types;
+
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Elementwise;
@@ -35,7 +40,8 @@ final class FuseElementwise implements Rule {
       if (source != null
           && source.primitive() instanceof Elementwise inner
           && input.shape().elements() == node.output().shape().elements()
-          && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
+          && calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
+&& instructions + inner.formula().size() <= MOST_INSTRUCTIONS
           && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
         tensors += source.inputs().size() - 1;
@@ -52,4 +58,10 @@ final class FuseElementwise implements Rule {
     Linearized fused = Linearized.of(Expr.applying(outer.formula(), inputs), List.copyOf(read));
     return Rule.becomes(node.withPrimitive(new Elementwise(fused.formula()), fused.inputs()));
   }
+
+/** The fast kernel runs only such formulas, and integer arithmetic within one would slow all of it. */
+private static boolean calculatesInFloat(Formula formula) {
+ return formula.instructions().stream().allMatch(step -> step.fn() == Fn.INPUT
+   || ((Types.isFloatBacked(step.type()) || step.type() == DType.BOOL) && (!step.fn().isComparison() || Types.isFloatBacked(formula.get(step.a()).type()))));
+}
 }

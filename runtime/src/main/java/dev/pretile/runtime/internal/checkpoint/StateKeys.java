@@ -17,7 +17,10 @@ public final class StateKeys {
     return PREFIX + slot + "." + weight;
   }
 
-  public static boolean isTrainingState(String name) {
+  /** The name of a numbered buffer in streaming memory, which checkpoints leave out. */
+public static String remoteBuffer(int buffer) { return "buffer " + buffer; }
+
+public static boolean isTrainingState(String name) {
     return name.startsWith(PREFIX);
   }
 }

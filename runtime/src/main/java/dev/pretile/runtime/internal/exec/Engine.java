@@ -1,5 +1,7 @@
 package dev.pretile.runtime.internal.exec;
 
+import dev.pretile.runtime.internal.memory.TensorType;
+
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorData;
 import dev.pretile.runtime.internal.program.Bundle;
@@ -163,7 +165,14 @@ public final class Engine {
     return new TensorData(bundle.state().get(index).type().shape(), snapshot.get(index));
   }
 
-  public Timeline lastTimeline() {
+  public void write(StateTensor.Kind kind, String name, TensorData value) {
+ int index = indexOf(kind, name);
+ TensorType type = bundle.state().get(index).type();
+ if (!value.hasType(type)) { throw new IllegalArgumentException("'" + name + "' must be " + type + ", but is " + value.type()); }
+ update(Map.of(index, value.buffer()));
+}
+
+public Timeline lastTimeline() {
     Variant variant = last;
     if (variant == null) {
       throw new IllegalStateException("There is no profile before the first call of run or train");

@@ -11,7 +11,8 @@ public final class ReferenceKernels {
   public static Kernel bind(KernelCall call) {
     return switch (call.kernel()) {
       case "accumulate" -> new AccumulateKernel(call);
-      case "attention" -> new AttentionKernel(call);
+      case "allGather" -> new AllGatherKernel();
+case "attention" -> new AttentionKernel(call);
       case "bitCast" -> new BitCastKernel();
       case "bounds" -> new BoundsKernel(call);
       case "concat" -> new ConcatKernel(call);
@@ -29,10 +30,16 @@ public final class ReferenceKernels {
       case "pad" -> new PadKernel(call);
       case "pool" -> new PoolKernel(call);
       case "reduce" -> new ReduceKernel(call);
-      case "scatter" -> new ScatterKernel(call);
+      case "remoteLoad" -> new RemoteRowKernel(call, false);
+case "remoteStore" -> new RemoteRowKernel(call, true);
+case "replicaSum" -> new ReplicaSumKernel(call);
+case "restore" -> new RingKernel(false);
+case "scatter"  -> new ScatterKernel(call);
       case "scatterElements" -> new ScatterElementsKernel(call);
       case "softmax" -> new SoftmaxKernel(call);
-      case "topK" -> new TopKKernel(call);
+      case "stash" -> new RingKernel(true);
+case "transfer" -> new TransferKernel();
+case "topK" -> new TopKKernel(call);
       case "uniform" -> new UniformKernel(call);
       default -> throw new IllegalArgumentException("Unknown kernel '" + call.kernel() + "'");
     };

@@ -1,0 +1,25 @@
+package dev.pretile.processor.internal.primitive;
+
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import java.util.List;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.processor.internal.ir.Value;
+
+/** The current micro-batch's entry in the ring of a {@link Stash}. */
+public record Restore() implements Rearrangement {
+
+  @Override
+  public List<TensorType> infer(List<Value> inputs) {
+    Value ring = inputs.get(0);
+    return List.of(ring.type().with(ring.shape().without(0)));
+  }
+
+  @Override
+  public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
+    return new KernelCall("restore", Params.NONE, inputs, outputs);
+  }
+
+  @Override
+  public boolean isPure() { return false; }
+}

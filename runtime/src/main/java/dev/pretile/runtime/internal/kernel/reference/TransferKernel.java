@@ -1,0 +1,16 @@
+package dev.pretile.runtime.internal.kernel.reference;
+
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.kernel.Context;
+import dev.pretile.runtime.internal.kernel.Kernel;
+
+/** Copies each input to its output. */
+final class TransferKernel implements Kernel {
+
+  @Override
+  public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
+    for (int i = 0; i < inputs.length; i++) {
+      inputs[i].copyTo(0, outputs[i], 0, outputs[i].size());
+    }
+  }
+}
