@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal;
 
+import dev.pretile.processor.internal.plan.Estimates;
+
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.place.Copies;
@@ -103,7 +105,7 @@ public final class Compiler {
 }
 
 private Graph transform(Graph simple, Placer.Goal goal) {
-Graph graph = log.pass("place", simple, forward -> Placer.place(forward, goal));
+Graph graph = log.pass("place", simple, forward -> Placer.place(forward, new Estimates(forward.settings().device()), goal));
     if (graph.mode() == Mode.TRAIN) {
       graph = log.pass("differentiate", graph, Differentiator::differentiate);
     }

@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.place;
 
+import dev.pretile.processor.internal.ir.Prices;
+
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.Deque;
-import dev.pretile.processor.internal.plan.Estimates;
 import java.util.function.Function;
 import dev.pretile.processor.internal.ir.Graph;
-import dev.pretile.processor.internal.plan.Hardware;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.stream.IntStream;
@@ -33,14 +33,14 @@ final class AutoPlacement {
   private final Graph graph;
   private final Placer.Goal goal;
   private final boolean pipeline;
-  private final Estimates estimates;
+  private final Prices prices;
   private final int ipus;
 
-  AutoPlacement(Graph graph, Placer.Goal goal, boolean pipeline) {
+  AutoPlacement(Graph graph, Prices prices, Placer.Goal goal, boolean pipeline) {
     this.graph = graph;
     this.goal = goal;
     this.pipeline = pipeline;
-    estimates = new Estimates(graph.settings().device());
+    this.prices = prices;
     ipus = graph.settings().device().ipusPerReplica();
   }
 
@@ -95,7 +95,7 @@ final class AutoPlacement {
         }
       }
     }
-    Line line = new Line(graph, order, estimates);
+    Line line = new Line(graph, order, prices);
     long[] cycles = line.cycles();
     long[] cutCycles = line.cutCycles(cycles);
     Function<Long, Segmenter> within = budget -> new Segmenter(cycles, cutCycles, line.earliestStarts(budget), lowestEnd, highestEnd, pipeline);
@@ -104,8 +104,8 @@ final class AutoPlacement {
 
   /** What an IPU can hold, unless the goal or a model too large asks for the least that any split needs. */
   private long budget(Function<Long, Segmenter> within) {
-    Hardware hardware = estimates.hardware();
-    long usable = (long) (USABLE_MEMORY * hardware.computeTiles().tiles() * hardware.chip().tileBytes());
+    
+    long usable = (long) (USABLE_MEMORY * prices.ipuBytes());
     if (goal == Placer.Goal.SPEED && within.apply(usable).isPossible()) {
       return usable;
     }

@@ -1,7 +1,8 @@
 package dev.pretile.processor.internal.place;
 
+import dev.pretile.processor.internal.ir.Prices;
+
 import java.util.Arrays;
-import dev.pretile.processor.internal.plan.Estimates;
 import java.util.function.Function;
 import dev.pretile.processor.internal.ir.Graph;
 import java.util.HashMap;
@@ -24,15 +25,15 @@ final class Line {
 
   private final Graph graph;
   private final List<Node> nodes;
-  private final Estimates estimates;
+  private final Prices prices;
   private final boolean training;
   /** Before each position, the bytes that earlier nodes touch and later ones still read. */
   private final long[] crossing;
 
-  Line(Graph graph, List<Node> nodes, Estimates estimates) {
+  Line(Graph graph, List<Node> nodes, Prices prices) {
     this.graph = graph;
     this.nodes = nodes;
-    this.estimates = estimates;
+    this.prices = prices;
     training = graph.mode() == Mode.TRAIN;
     crossing = crossing(node -> Stream.concat(node.inputs().stream(), node.outputs().stream()), Value::bytes);
   }
@@ -40,7 +41,7 @@ final class Line {
   List<Node> nodes() { return nodes; }
 
   long[] cycles() {
-    return nodes.stream().mapToLong(node -> isView(node) ? 0 : estimates.cycles(node) * (training ? TRAINING_WORK : 1)).toArray();
+    return nodes.stream().mapToLong(node -> isView(node) ? 0 : prices.cycles(node) * (training ? TRAINING_WORK : 1)).toArray();
   }
 
   private boolean isView(Node node) {
@@ -53,7 +54,7 @@ final class Line {
     long[] groupsCut = crossing(node -> Stream.ofNullable(node.directives().multiConv()), group -> 1);
     long[] costs = new long[crossing.length];
     for (int cut = 1; cut < nodes.size(); cut++) {
-      long copy = crossing[cut] == 0 ? 0 : estimates.hardware().copy(crossing[cut], 0, 1).cycles();
+      long copy = crossing[cut] == 0 ? 0 : prices.copyCycles(crossing[cut]);
       costs[cut] = copy * (training ? 2 : 1) + (groupsCut[cut] > 0 ? total : 0);
     }
     return costs;

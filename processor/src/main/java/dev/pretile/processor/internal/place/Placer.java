@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.place;
 
+import dev.pretile.processor.internal.ir.Prices;
+
 import java.util.function.BiFunction;
 import dev.pretile.processor.internal.diagnostic.Code;
 import java.util.stream.Collectors;
@@ -56,14 +58,14 @@ public final class Placer {
     return device.sharding() == Sharding.AUTO && device.ipusPerReplica() > 1 && graph.nodes().stream().anyMatch(node -> node.directives().ipu() == null);
   }
 
-  public static Graph place(Graph graph, Goal goal) {
+  public static Graph place(Graph graph, Prices prices, Goal goal) {
     if (graph.nodes().stream().anyMatch(node -> node.directives().stage() != null)) {
       return Stages.fromAnnotations(graph);
     }
     boolean pipeline = graph.settings().device().pipeline();
     Graph placed = graph;
     if (chooses(graph)) {
-      Map<Node, Integer> ipus = new AutoPlacement(graph, goal, pipeline).choose();
+      Map<Node, Integer> ipus = new AutoPlacement(graph, prices, goal, pipeline).choose();
       placed = directing(graph, (node, directives) -> directives.ipu(node.directives().ipu() != null ? node.directives().ipu() : ipus.get(node)));
     } else if (graph.settings().device().ipusPerReplica() == 1 && graph.nodes().stream().anyMatch(node -> node.directives().ipu() != null)) {
       // Nodes are fused only where they agree on their IPU.

@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.plan;
 
+import dev.pretile.processor.internal.ir.Prices;
+
 import dev.pretile.processor.internal.ir.DeviceSettings;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.solver.tiles.ContractionPlanner;
@@ -7,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The cycles of single nodes, for passes that run before a graph can be planned as a whole. */
-public final class Estimates {
+public final class Estimates implements Prices {
   private final Hardware hardware;
   private final ContractionPlanner planner = new ContractionPlanner();
 
@@ -15,12 +17,13 @@ public final class Estimates {
     this.hardware = new Hardware(device);
   }
 
-  /** For the costs of transfers, and the size of an IPU. */
-  public Hardware hardware() {
-    return hardware;
-  }
+  @Override public long copyCycles(long bytes) { return hardware.copy(bytes, 0, 1).cycles(); }
 
-  /** As if its operands lay where it wants them. A node that may be a view counts as a copy. */
+@Override public long remoteCycles(long bytes) { return hardware.remote(bytes).cycles(); }
+
+@Override public long ipuBytes() { return (long) hardware.computeTiles().tiles() * hardware.chip().tileBytes(); }
+
+  @Override
   public long cycles(Node node) {
     Mappings fresh = new Mappings(hardware.computeTiles().tiles(), List.of());
     Surroundings alone =
