@@ -1,8 +1,7 @@
 package dev.pretile.runtime;
 
-import dev.pretile.runtime.internal.checkpoint.StateKeys;
-
 import dev.pretile.runtime.internal.checkpoint.Checkpoint;
+import dev.pretile.runtime.internal.checkpoint.StateKeys;
 import dev.pretile.runtime.internal.exec.Engine;
 import dev.pretile.runtime.internal.memory.TensorData;
 import dev.pretile.runtime.internal.program.Mode;
@@ -94,14 +93,17 @@ public abstract class CompiledModel {
   }
 
   /**
-   * Returns the rows of a buffer that {@code @RemoteStore} or {@code @RemoteLoad} names, as {@code [rows, ...]}.
-   * Each replica has its own, so with several there is a leading axis for them.
+   * Returns the rows of a buffer that {@code @RemoteStore} or {@code @RemoteLoad} names, as {@code
+   * [rows, ...]}. Each replica has its own, so with several there is a leading axis for them.
    */
   public final Tensor remoteBuffer(int buffer) {
     return new Tensor(engine.read(StateTensor.Kind.REMOTE_BUFFER, StateKeys.remoteBuffer(buffer)));
   }
 
-  /** Replaces the rows of a buffer with a tensor of the type and shape that {@link #remoteBuffer} gives. */
+  /**
+   * Replaces the rows of a buffer with a tensor of the type and shape that {@link #remoteBuffer}
+   * gives.
+   */
   public final void setRemoteBuffer(int buffer, Tensor rows) {
     engine.write(StateTensor.Kind.REMOTE_BUFFER, StateKeys.remoteBuffer(buffer), rows.data());
   }

@@ -18,8 +18,11 @@ public @interface RemoteLoad {
   /** The number that identifies the buffer. */
   int buffer();
 
-  /** The buffer's rows; the largest count given for it holds. Left out, enough for its constant rows, or 64 if a call chooses one. */
-int rows() default 0;
+  /**
+   * The buffer's rows; the largest count given for it holds. Left out, enough for its constant
+   * rows, or 64 if a call chooses one.
+   */
+  int rows() default 0;
 
   /**
    * A row's shape. Left out, that of the tensor which a {@link RemoteStore} writes to the buffer.

@@ -1,16 +1,9 @@
 package dev.pretile.processor.internal;
 
-import dev.pretile.processor.internal.plan.Estimates;
-
-import dev.pretile.processor.internal.diagnostic.Code;
-import dev.pretile.processor.internal.diagnostic.CompileException;
-import dev.pretile.processor.internal.place.Copies;
-import dev.pretile.processor.internal.place.Pipeline;
-import dev.pretile.processor.internal.place.Placer;
-import dev.pretile.processor.internal.place.RemoteBuffers;
-
 import dev.pretile.processor.internal.allocate.Allocation;
 import dev.pretile.processor.internal.allocate.Allocator;
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.differentiate.Differentiator;
 import dev.pretile.processor.internal.differentiate.Freezing;
@@ -22,6 +15,11 @@ import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.lower.Lowering;
 import dev.pretile.processor.internal.lower.Planned;
 import dev.pretile.processor.internal.lower.StateTable;
+import dev.pretile.processor.internal.place.Copies;
+import dev.pretile.processor.internal.place.Pipeline;
+import dev.pretile.processor.internal.place.Placer;
+import dev.pretile.processor.internal.place.RemoteBuffers;
+import dev.pretile.processor.internal.plan.Estimates;
 import dev.pretile.processor.internal.plan.Group;
 import dev.pretile.processor.internal.plan.Plan;
 import dev.pretile.processor.internal.plan.Planner;
@@ -73,7 +71,9 @@ public final class Compiler {
 
   private Compilation model(Elaborated model) {
     List<Reported> programs =
-        NeededInputs.keep(model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList()).stream()
+        NeededInputs.keep(
+                model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList())
+            .stream()
             .map(graph -> program(log.checked("read", graph)))
             .toList();
     Bundle bundle =
@@ -96,22 +96,28 @@ public final class Compiler {
   }
 
   private Planned placeAndPlan(Graph simple) {
- try {
-   return plan(transform(simple, Placer.Goal.SPEED));
- } catch (CompileException e) {
-   if (!e.has(Code.OUT_OF_MEMORY) || !Placer.chooses(simple)) { throw e; }
-   return plan(transform(simple, Placer.Goal.MEMORY));
- }
-}
+    try {
+      return plan(transform(simple, Placer.Goal.SPEED));
+    } catch (CompileException e) {
+      if (!e.has(Code.OUT_OF_MEMORY) || !Placer.chooses(simple)) {
+        throw e;
+      }
+      return plan(transform(simple, Placer.Goal.MEMORY));
+    }
+  }
 
-private Graph transform(Graph simple, Placer.Goal goal) {
-Graph graph = log.pass("place", simple, forward -> Placer.place(forward, new Estimates(forward.settings().device()), goal));
+  private Graph transform(Graph simple, Placer.Goal goal) {
+    Graph graph =
+        log.pass(
+            "place",
+            simple,
+            forward -> Placer.place(forward, new Estimates(forward.settings().device()), goal));
     if (graph.mode() == Mode.TRAIN) {
       graph = log.pass("differentiate", graph, Differentiator::differentiate);
     }
     graph = log.pass("fuse", graph, Rewrites::fuse);
-graph = log.pass("pipeline", graph, Pipeline::connect);
-return log.pass("copy", graph, Copies::insert);
+    graph = log.pass("pipeline", graph, Pipeline::connect);
+    return log.pass("copy", graph, Copies::insert);
   }
 
   private Planned plan(Graph graph) {

@@ -1,9 +1,9 @@
 package dev.pretile.processor.testing;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** The model classes of the examples module, for tests that compile them or variants of them. */
 public final class Examples {

@@ -1,10 +1,11 @@
 package dev.pretile.processor.testing;
 
 import static com.google.common.truth.Truth.assertThat;
+
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
 import java.util.Random;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.Tensor;
 
 /** Seeded tensors, and comparisons of them. */
 public final class Numbers {
@@ -23,9 +24,14 @@ public final class Numbers {
     return Tensor.of(new Random(seed).ints(Shape.of(shape).count(), 0, classes).toArray(), shape);
   }
 
-  public static double mean(Tensor tensor) { return Arrays.stream(tensor.toDoubleArray()).average().orElseThrow(); }
+  public static double mean(Tensor tensor) {
+    return Arrays.stream(tensor.toDoubleArray()).average().orElseThrow();
+  }
 
   public static void assertClose(Tensor actual, Tensor expected, double tolerance) {
-    assertThat(actual.toFloatArray()).usingTolerance(tolerance).containsExactly(expected.toFloatArray()).inOrder();
+    assertThat(actual.toFloatArray())
+        .usingTolerance(tolerance)
+        .containsExactly(expected.toFloatArray())
+        .inOrder();
   }
 }

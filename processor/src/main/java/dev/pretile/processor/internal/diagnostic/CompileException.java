@@ -29,5 +29,7 @@ public final class CompileException extends RuntimeException {
     return findings;
   }
 
-public boolean has(Code code) { return findings.stream().anyMatch(finding -> finding.code() == code); }
+  public boolean has(Code code) {
+    return findings.stream().anyMatch(finding -> finding.code() == code);
+  }
 }

@@ -1,13 +1,12 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.internal.primitive.Collective;
-
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Scope;
 import dev.pretile.processor.internal.ir.Update;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Accumulate;
+import dev.pretile.processor.internal.primitive.Collective;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Precision;
@@ -49,9 +48,12 @@ final class RunningStatistics {
                     Scope.beside(tracker, "sum", ""),
                     () -> g.emit(new Accumulate(1 - momentum), batch));
     Expr kept = Precision.wide(old).mul(StrictMath.pow(1 - momentum, batches));
-    Value ofAllReplicas = g.builder().op(Scopes.update(tracker, name + "/allReduce"), () -> Collective.sum(g, sum));
-int replicas = g.builder().target().settings().device().replicas();
-Expr next = kept.add(Expr.of(ofAllReplicas).cast(kept.type()).mul(momentum * track.correction() / replicas));
+    Value ofAllReplicas =
+        g.builder().op(Scopes.update(tracker, name + "/allReduce"), () -> Collective.sum(g, sum));
+    int replicas = g.builder().target().settings().device().replicas();
+    Expr next =
+        kept.add(
+            Expr.of(ofAllReplicas).cast(kept.type()).mul(momentum * track.correction() / replicas));
     return g.builder()
         .op(Scopes.update(tracker, name + "/update"), () -> g.map(next.cast(old.dtype())));
   }

@@ -1,7 +1,5 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.internal.primitive.Collective;
-
 import dev.pretile.annotations.DType;
 import dev.pretile.annotations.Optimizer;
 import dev.pretile.processor.internal.ir.Role;
@@ -10,6 +8,7 @@ import dev.pretile.processor.internal.ir.TrainSettings;
 import dev.pretile.processor.internal.ir.Update;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Accumulate;
+import dev.pretile.processor.internal.primitive.Collective;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Precision;
@@ -72,8 +71,13 @@ final class WeightUpdates {
   /** The gradient of the mean loss over the call's micro-batches. */
   private Expr mean(Gradient gradient) {
     double divisor = g.builder().target().batches() * train.lossScale();
-Value local = total(gradient);
-Expr total = Precision.wide(g.builder().op(Scopes.update(gradient.reader(), gradient.weight().key() + "/allReduce"), () -> Collective.sum(g, local)));
+    Value local = total(gradient);
+    Expr total =
+        Precision.wide(
+            g.builder()
+                .op(
+                    Scopes.update(gradient.reader(), gradient.weight().key() + "/allReduce"),
+                    () -> Collective.sum(g, local)));
     return divisor == 1 ? total : total.div(divisor);
   }
 

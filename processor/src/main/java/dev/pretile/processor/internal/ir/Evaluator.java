@@ -34,7 +34,7 @@ public final class Evaluator {
   }
 
   /** Lets it compute the outputs of a node whose inputs it can. */
-public void add(Node node) {
+  public void add(Node node) {
     if (!node.primitive().isPure() || !node.inputs().stream().allMatch(this::isComputable)) {
       return;
     }

@@ -209,9 +209,9 @@ public final class GraphBuilder {
       }
     }
     if (results.isEmpty() && !added.isEmpty() && added.get(added.size() - 1).outputs().isEmpty()) {
-main = added.get(added.size() - 1);
-}
-UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
+      main = added.get(added.size() - 1);
+    }
+    UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
     for (int i = 0; i < added.size(); i++) {
       Node old = added.get(i);
       Node node =
@@ -259,7 +259,7 @@ UnaryOperator<Value> image = value -> renamed.getOrDefault(value, value);
   }
 
   /** A value with an unused name, for a node that the caller makes and {@linkplain #keep keeps}. */
-public Value newValue(String name, TensorType type, Role role) {
+  public Value newValue(String name, TensorType type, Role role) {
     if (type.shape().rank() > MAX_RANK) {
       throw new Rejection(
           Code.TENSOR_TOO_LARGE,

@@ -19,6 +19,8 @@ public record Target(Settings settings, Mode mode, Map<String, Integer> dims) {
     return Math.max(accumulation, settings.device().microBatches());
   }
 
-/** How many micro-batches a call consumes in all. */
-public long batches() { return (long) microBatches() * settings.device().replicas(); }
+  /** How many micro-batches a call consumes in all. */
+  public long batches() {
+    return (long) microBatches() * settings.device().replicas();
+  }
 }

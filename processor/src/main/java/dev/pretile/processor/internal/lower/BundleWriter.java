@@ -158,6 +158,7 @@ public final class BundleWriter {
         .setExchange(cost.exchange())
         .setCompute(cost.compute())
         .setLink(cost.link().name())
+        .setLatency(cost.latency())
         .setTransfer(cost.transfer());
   }
 

@@ -63,7 +63,7 @@ public final class OpRegistry {
               RetiredOps.OPS,
               RoiAlign.OPS,
               RemoteAccesses.OPS,
-Reshapes.OPS,
+              Reshapes.OPS,
               RotaryEmbedding.OPS,
               Scatters.OPS,
               Selections.OPS,

@@ -1,22 +1,21 @@
 package dev.pretile.processor.internal.place;
 
-import dev.pretile.processor.internal.ir.Prices;
-
-import java.util.Arrays;
-import java.util.function.Function;
+import dev.pretile.annotations.Optimizer;
 import dev.pretile.processor.internal.ir.Graph;
+import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Prices;
+import dev.pretile.processor.internal.ir.Role;
+import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.runtime.internal.program.Mode;
-import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.annotations.Optimizer;
-import dev.pretile.processor.internal.ir.Role;
-import java.util.stream.Stream;
-import java.util.function.ToLongFunction;
-import dev.pretile.processor.internal.ir.TrainSettings;
 import java.util.TreeMap;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Forward nodes in an order that can run, with what a cut at each point would cost and hold. */
 final class Line {
@@ -27,6 +26,7 @@ final class Line {
   private final List<Node> nodes;
   private final Prices prices;
   private final boolean training;
+
   /** Before each position, the bytes that earlier nodes touch and later ones still read. */
   private final long[] crossing;
 
@@ -35,23 +35,35 @@ final class Line {
     this.nodes = nodes;
     this.prices = prices;
     training = graph.mode() == Mode.TRAIN;
-    crossing = crossing(node -> Stream.concat(node.inputs().stream(), node.outputs().stream()), Value::bytes);
+    crossing =
+        crossing(
+            node -> Stream.concat(node.inputs().stream(), node.outputs().stream()), Value::bytes);
   }
 
-  List<Node> nodes() { return nodes; }
+  List<Node> nodes() {
+    return nodes;
+  }
 
   long[] cycles() {
-    return nodes.stream().mapToLong(node -> isView(node) ? 0 : prices.cycles(node) * (training ? TRAINING_WORK : 1)).toArray();
+    return nodes.stream()
+        .mapToLong(node -> isView(node) ? 0 : prices.cycles(node) * (training ? TRAINING_WORK : 1))
+        .toArray();
   }
 
   private boolean isView(Node node) {
-    return graph.settings().optimize() && !node.inputs().isEmpty() && node.primitive().viewStart(node.inputTypes()).isPresent();
+    return graph.settings().optimize()
+        && !node.inputs().isEmpty()
+        && node.primitive().viewStart(node.inputTypes()).isPresent();
   }
 
-  /** In training a gradient comes back over each cut. Parting a group costs it the chance to share tiles. */
+  /**
+   * In training a gradient comes back over each cut. Parting a group costs it the chance to share
+   * tiles.
+   */
   long[] cutCycles(long[] cycles) {
     long total = Arrays.stream(cycles).sum();
-    long[] groupsCut = crossing(node -> Stream.ofNullable(node.directives().multiConv()), group -> 1);
+    long[] groupsCut =
+        crossing(node -> Stream.ofNullable(node.directives().multiConv()), group -> 1);
     long[] costs = new long[crossing.length];
     for (int cut = 1; cut < nodes.size(); cut++) {
       long copy = crossing[cut] == 0 ? 0 : prices.copyCycles(crossing[cut]);
@@ -101,7 +113,9 @@ final class Line {
     return 2 + state + (graph.target().microBatches() > 1 ? 1 : 0);
   }
 
-  /** The expected memory of a run of nodes: what they keep, and the most that one of them works on. */
+  /**
+   * The expected memory of a run of nodes: what they keep, and the most that one of them works on.
+   */
   private final class Footprint {
     private final Map<Value, Integer> readers = new HashMap<>();
     private final TreeMap<Long, Integer> working = new TreeMap<>();
@@ -114,15 +128,28 @@ final class Line {
       for (Value input : node.inputs()) {
         if (!input.role().isStored()) {
           inputBytes += input.bytes();
-        } else if (readers.merge(input, sign, Integer::sum) == Math.max(0, sign) && !graph.isOffChip(input)) {
+        } else if (readers.merge(input, sign, Integer::sum) == Math.max(0, sign)
+            && !graph.isOffChip(input)) {
           kept += sign * input.bytes() * (input.role() == Role.WEIGHT ? copiesOfAWeight() : 1);
         }
       }
-      long written = isView(node) ? 0 : node.outputs().stream().filter(output -> !graph.isOffChip(output)).mapToLong(Value::bytes).sum();
+      long written =
+          isView(node)
+              ? 0
+              : node.outputs().stream()
+                  .filter(output -> !graph.isOffChip(output))
+                  .mapToLong(Value::bytes)
+                  .sum();
       kept += training ? sign * written : 0;
-      working.merge(written + Math.min(inputBytes + crossing[position], Math.max(inputBytes, crossing[position])), sign, (a, b) -> a + b == 0 ? null : a + b);
+      working.merge(
+          written
+              + Math.min(inputBytes + crossing[position], Math.max(inputBytes, crossing[position])),
+          sign,
+          (a, b) -> a + b == 0 ? null : a + b);
     }
 
-    long bytes() { return kept + (working.isEmpty() ? 0 : working.lastKey()); }
+    long bytes() {
+      return kept + (working.isEmpty() ? 0 : working.lastKey());
+    }
   }
 }

@@ -1,38 +1,45 @@
 package dev.pretile.processor.internal.place;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import dev.pretile.runtime.internal.memory.Buffer;
+
+import dev.pretile.annotations.placement.Storage;
+import dev.pretile.annotations.placement.TileSet;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.GraphBuilder;
-import java.util.HashMap;
-import java.util.List;
 import dev.pretile.processor.internal.ir.Located;
 import dev.pretile.processor.internal.ir.Location;
-import java.util.Map;
 import dev.pretile.processor.internal.ir.Node;
-import java.util.Optional;
-import dev.pretile.processor.internal.diagnostic.Rejection;
-import dev.pretile.processor.internal.primitive.RemoteAccess;
 import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.processor.internal.primitive.Rules;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.internal.checkpoint.StateKeys;
-import dev.pretile.annotations.placement.Storage;
-import java.util.stream.Stream;
-import dev.pretile.annotations.placement.TileSet;
-import java.util.TreeMap;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.RemoteAccess;
+import dev.pretile.processor.internal.primitive.Rules;
+import dev.pretile.runtime.internal.checkpoint.StateKeys;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** Gives each numbered buffer its stored tensor, and threads that through its accesses in the order written. */
+/**
+ * Gives each numbered buffer its stored tensor, and threads that through its accesses in the order
+ * written.
+ */
 public final class RemoteBuffers {
   /** The rows of a buffer whose row a call chooses, unless an annotation says. */
   private static final int DEFAULT_ROWS = 64;
 
-  private static final Located REMOTE = new Located(new Location(Storage.OFF_CHIP, TileSet.COMPUTE, TileSet.COMPUTE, false), "a remote buffer");
+  private static final Located REMOTE =
+      new Located(
+          new Location(Storage.OFF_CHIP, TileSet.COMPUTE, TileSet.COMPUTE, false),
+          "a remote buffer");
 
   private final Graph graph;
   private final GraphBuilder builder;
@@ -47,7 +54,9 @@ public final class RemoteBuffers {
   }
 
   public static Graph connect(Graph graph) {
-    return graph.nodes().stream().anyMatch(node -> node.primitive() instanceof RemoteAccess) ? new RemoteBuffers(graph).connect() : graph;
+    return graph.nodes().stream().anyMatch(node -> node.primitive() instanceof RemoteAccess)
+        ? new RemoteBuffers(graph).connect()
+        : graph;
   }
 
   private Graph connect() {
@@ -56,14 +65,21 @@ public final class RemoteBuffers {
         accesses.computeIfAbsent(access.buffer(), unused -> new ArrayList<>()).add(node);
       }
     }
-    CompileException.throwIfAny(accesses.values().stream().flatMap(nodes -> mistake(nodes).stream()).toList());
-    graph.nodes().forEach(node -> builder.keep(node.primitive() instanceof RemoteAccess access ? thread(node, access) : node));
-    first.forEach((buffer, contents) -> {
-      Value last = requireNonNull(latest.get(buffer));
-      if (!last.equals(contents)) {
-        builder.update(contents, last);
-      }
-    });
+    CompileException.throwIfAny(
+        accesses.values().stream().flatMap(nodes -> mistake(nodes).stream()).toList());
+    graph
+        .nodes()
+        .forEach(
+            node ->
+                builder.keep(
+                    node.primitive() instanceof RemoteAccess access ? thread(node, access) : node));
+    first.forEach(
+        (buffer, contents) -> {
+          Value last = requireNonNull(latest.get(buffer));
+          if (!last.equals(contents)) {
+            builder.update(contents, last);
+          }
+        });
     return builder.build().withLocations(locations);
   }
 
@@ -72,14 +88,36 @@ public final class RemoteBuffers {
     for (Node node : nodes.subList(1, nodes.size())) {
       RemoteAccess access = access(node);
       if (!access.row().equals(access(head).row())) {
-        return Optional.of(Finding.error(Code.SHAPE_MISMATCH, node.origin(),
-            "'" + node.name() + "' takes a row of buffer " + access.buffer() + " for " + access.row() + ", but '" + head.name() + "' for " + access(head).row() + ".",
-            "Rows of one buffer are alike: use another buffer."));
+        return Optional.of(
+            Finding.error(
+                Code.SHAPE_MISMATCH,
+                node.origin(),
+                "'"
+                    + node.name()
+                    + "' takes a row of buffer "
+                    + access.buffer()
+                    + " for "
+                    + access.row()
+                    + ", but '"
+                    + head.name()
+                    + "' for "
+                    + access(head).row()
+                    + ".",
+                "Rows of one buffer are alike: use another buffer."));
       }
       if (access.store() && graph.target().microBatches() > 1) {
-        return Optional.of(Finding.error(Code.UNSUPPORTED, node.origin(),
-            "With " + graph.target().microBatches() + " micro-batches a store must be its buffer's first use, but '" + head.name() + "' comes before '" + node.name() + "'.",
-            "Give each store a buffer of its own, and load after it."));
+        return Optional.of(
+            Finding.error(
+                Code.UNSUPPORTED,
+                node.origin(),
+                "With "
+                    + graph.target().microBatches()
+                    + " micro-batches a store must be its buffer's first use, but '"
+                    + head.name()
+                    + "' comes before '"
+                    + node.name()
+                    + "'.",
+                "Give each store a buffer of its own, and load after it."));
       }
     }
     return Optional.empty();
@@ -88,7 +126,10 @@ public final class RemoteBuffers {
   private Node thread(Node node, RemoteAccess access) {
     Value contents = latest.computeIfAbsent(access.buffer(), unused -> create(access, node));
     int rows = contents.size(graph.settings().device().replicas() > 1 ? 1 : 0);
-    Node threaded = node.withPrimitive(new RemoteAccess(access.store(), access.buffer(), rows, access.row()), Stream.concat(node.inputs().stream(), Stream.of(contents)).toList());
+    Node threaded =
+        node.withPrimitive(
+            new RemoteAccess(access.store(), access.buffer(), rows, access.row()),
+            Stream.concat(node.inputs().stream(), Stream.of(contents)).toList());
     if (!access.store()) {
       return threaded;
     }
@@ -102,8 +143,15 @@ public final class RemoteBuffers {
     int replicas = graph.settings().device().replicas();
     try {
       int rows = rows(requireNonNull(accesses.get(access.buffer())));
-      Shape shape = (replicas > 1 ? Shape.of(replicas, rows) : Shape.of(rows)).append(access.row().shape());
-      Value contents = builder.state(StateKeys.remoteBuffer(access.buffer()), Role.REMOTE_BUFFER, shape, Buffer.allocate(access.row().dtype(), 1), node.origin());
+      Shape shape =
+          (replicas > 1 ? Shape.of(replicas, rows) : Shape.of(rows)).append(access.row().shape());
+      Value contents =
+          builder.state(
+              StateKeys.remoteBuffer(access.buffer()),
+              Role.REMOTE_BUFFER,
+              shape,
+              Buffer.allocate(access.row().dtype(), 1),
+              node.origin());
       first.put(access.buffer(), contents);
       return contents;
     } catch (Rejection e) {
@@ -117,9 +165,19 @@ public final class RemoteBuffers {
       return asked;
     }
     graph.nodes().forEach(builder.evaluator()::add);
-    return Rules.size(nodes.stream().map(node -> node.input(0))
-        .mapToLong(row -> builder.evaluator().isConstant(row) ? Math.max(0, builder.evaluator().evaluate(row).getLong(0)) + 1 : DEFAULT_ROWS).max().orElseThrow());
+    return Rules.size(
+        nodes.stream()
+            .map(node -> node.input(0))
+            .mapToLong(
+                row ->
+                    builder.evaluator().isConstant(row)
+                        ? Math.max(0, builder.evaluator().evaluate(row).getLong(0)) + 1
+                        : DEFAULT_ROWS)
+            .max()
+            .orElseThrow());
   }
 
-  private static RemoteAccess access(Node node) { return (RemoteAccess) node.primitive(); }
+  private static RemoteAccess access(Node node) {
+    return (RemoteAccess) node.primitive();
+  }
 }

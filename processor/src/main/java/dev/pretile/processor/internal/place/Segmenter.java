@@ -6,12 +6,18 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 
-/** Cuts a line of work into consecutive, non-empty parts that are even, with cheap cuts between them. */
+/**
+ * Cuts a line of work into consecutive, non-empty parts that are even, with cheap cuts between
+ * them.
+ */
 final class Segmenter {
   private static final long IMPOSSIBLE = Long.MAX_VALUE;
   private static final int BOUNDS_TRIED = 64;
 
-  /** The positions at which parts start, and then the line's length, with the cycles that they imply. */
+  /**
+   * The positions at which parts start, and then the line's length, with the cycles that they
+   * imply.
+   */
   record Cuts(List<Integer> starts, long cycles) {}
 
   private final long[] before;
@@ -30,7 +36,13 @@ final class Segmenter {
    * @param lowestEnd and {@code highestEnd} bound where each part may end
    * @param cutsOverlap whether all the cuts' transfers happen at once, as in a pipeline
    */
-  Segmenter(long[] cycles, long[] cutCycles, int[] earliestStart, int[] lowestEnd, int[] highestEnd, boolean cutsOverlap) {
+  Segmenter(
+      long[] cycles,
+      long[] cutCycles,
+      int[] earliestStart,
+      int[] lowestEnd,
+      int[] highestEnd,
+      boolean cutsOverlap) {
     before = new long[cycles.length + 1];
     for (int i = 0; i < cycles.length; i++) {
       before[i + 1] = before[i] + cycles[i];
@@ -42,7 +54,9 @@ final class Segmenter {
     this.cutsOverlap = cutsOverlap;
   }
 
-  boolean isPossible() { return cheapestWithin(total()).isPresent(); }
+  boolean isPossible() {
+    return cheapestWithin(total()).isPresent();
+  }
 
   /** The cuts with the least sum of the longest part and the transfers. */
   Optional<Cuts> best() {
@@ -69,7 +83,9 @@ final class Segmenter {
     return Optional.of(best);
   }
 
-  private long total() { return before[before.length - 1]; }
+  private long total() {
+    return before[before.length - 1];
+  }
 
   /** The cheapest cuts that leave no part longer than the bound. */
   private Optional<Cuts> cheapestWithin(long bound) {
@@ -83,7 +99,10 @@ final class Segmenter {
     return cost[length] == IMPOSSIBLE ? Optional.empty() : Optional.of(trace(startOf));
   }
 
-  /** The starts that an end may use form a sliding window, whose cheapest is at the front of a queue. */
+  /**
+   * The starts that an end may use form a sliding window, whose cheapest is at the front of a
+   * queue.
+   */
   private long[] addPart(int part, long[] costSoFar, long bound, int[] startOf) {
     long[] cost = new long[costSoFar.length];
     Arrays.fill(cost, IMPOSSIBLE);
@@ -97,7 +116,8 @@ final class Segmenter {
         }
         queue[tail++] = end - 1;
       }
-      while (tail > head && (queue[head] < earliestStart[end] || before[end] - before[queue[head]] > bound)) {
+      while (tail > head
+          && (queue[head] < earliestStart[end] || before[end] - before[queue[head]] > bound)) {
         head++;
       }
       if (tail > head && end >= lowestEnd[part]) {
@@ -116,7 +136,8 @@ final class Segmenter {
       int end = starts.getFirst();
       int start = startOf[part][end];
       longest = Math.max(longest, before[end] - before[start]);
-      transfers = cutsOverlap ? Math.max(transfers, cutCycles[start]) : transfers + cutCycles[start];
+      transfers =
+          cutsOverlap ? Math.max(transfers, cutCycles[start]) : transfers + cutCycles[start];
       starts.addFirst(start);
     }
     return new Cuts(List.copyOf(starts), longest + transfers);

@@ -1,9 +1,8 @@
 package dev.pretile.processor.internal.plan;
 
-import dev.pretile.processor.internal.ir.Prices;
-
 import dev.pretile.processor.internal.ir.DeviceSettings;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Prices;
 import dev.pretile.processor.internal.solver.tiles.ContractionPlanner;
 import java.util.List;
 import java.util.Map;
@@ -17,11 +16,20 @@ public final class Estimates implements Prices {
     this.hardware = new Hardware(device);
   }
 
-  @Override public long copyCycles(long bytes) { return hardware.copy(bytes, 0, 1).cycles(); }
+  @Override
+  public long copyCycles(long bytes) {
+    return hardware.copy(bytes, 0, 1).cycles();
+  }
 
-@Override public long remoteCycles(long bytes) { return hardware.remote(bytes).cycles(); }
+  @Override
+  public long remoteCycles(long bytes) {
+    return hardware.remote(bytes).cycles();
+  }
 
-@Override public long ipuBytes() { return (long) hardware.computeTiles().tiles() * hardware.chip().tileBytes(); }
+  @Override
+  public long ipuBytes() {
+    return (long) hardware.computeTiles().tiles() * hardware.chip().tileBytes();
+  }
 
   @Override
   public long cycles(Node node) {

@@ -51,7 +51,13 @@ public record Hardware(DeviceSettings device) {
     int hops = Math.abs(fromIpu / 2 - toIpu / 2) + Math.abs(fromIpu % 2 - toIpu % 2);
     Transfers transfers = transfers();
     long latency = transfers.betweenIpus(0, hops);
-return new Cost(transfers.barrier(device.ipusPerReplica()) + latency, 0, 0, Link.IPU, transfers.betweenIpus(bytes, hops) - latency);
+    return new Cost(
+        transfers.barrier(device.ipusPerReplica()),
+        0,
+        0,
+        Link.IPU,
+        latency,
+        transfers.betweenIpus(bytes, hops) - latency);
   }
 
   /** A collective gathers if its result is larger than its operand, and scatters if smaller. */
@@ -67,9 +73,8 @@ return new Cost(transfers.barrier(device.ipusPerReplica()) + latency, 0, 0, Link
     return transfer(Link.REPLICA, 0, cycles);
   }
 
-  /** The latency counts with the barrier, since neighbouring transfers share both. */
-private Cost transfer(Link link, long latency, long cycles) {
-return new Cost(chip().syncCycles() + latency, 0, 0, link, cycles - latency);
+  private Cost transfer(Link link, long latency, long cycles) {
+    return new Cost(chip().syncCycles(), 0, 0, link, latency, cycles - latency);
   }
 
   private Transfers transfers() {

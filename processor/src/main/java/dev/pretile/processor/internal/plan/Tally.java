@@ -19,6 +19,7 @@ final class Tally {
   private long compute;
   private long bytes;
   private Link link = Link.NONE;
+  private long latency;
   private long transfer;
 
   Tally(ChipFigures chip) {
@@ -59,11 +60,12 @@ final class Tally {
   void add(Cost offChip) {
     sync += offChip.sync();
     link = offChip.link();
+    latency += offChip.latency();
     transfer += offChip.transfer();
   }
 
   Cost cost() {
-    return new Cost(sync, exchange, compute, link, transfer);
+    return new Cost(sync, exchange, compute, link, latency, transfer);
   }
 
   long bytesReceived() {

@@ -1,18 +1,18 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import dev.pretile.runtime.internal.program.Link;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.processor.internal.ir.Primitive;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Link;
+import java.util.List;
 
 /**
- * An exchange among all replicas. A replica's slice of a tensor is a flat run of equal length in each,
- * the last ones padded with zeros.
+ * An exchange among all replicas. A replica's slice of a tensor is a flat run of equal length in
+ * each, the last ones padded with zeros.
  *
  * @param whole the shape of the whole tensor
  */
@@ -29,7 +29,9 @@ public record Collective(Kind kind, Shape whole, int replicas) implements Primit
 
     private final String label;
 
-    Kind(String label) { this.label = label; }
+    Kind(String label) {
+      this.label = label;
+    }
   }
 
   /** The sum of a tensor over the replicas; with one replica, the tensor itself. */
@@ -43,7 +45,9 @@ public record Collective(Kind kind, Shape whole, int replicas) implements Primit
   }
 
   @Override
-  public String name() { return kind.label; }
+  public String name() {
+    return kind.label;
+  }
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
@@ -54,7 +58,11 @@ public record Collective(Kind kind, Shape whole, int replicas) implements Primit
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
-    return new KernelCall(kind == Kind.ALL_GATHER ? "allGather" : "replicaSum", Params.NONE.with("sliced", kind != Kind.ALL_REDUCE), inputs, outputs);
+    return new KernelCall(
+        kind == Kind.ALL_GATHER ? "allGather" : "replicaSum",
+        Params.NONE.with("sliced", kind != Kind.ALL_REDUCE),
+        inputs,
+        outputs);
   }
 
   @Override
@@ -63,5 +71,7 @@ public record Collective(Kind kind, Shape whole, int replicas) implements Primit
   }
 
   @Override
-  public boolean isPure() { return false; }
+  public boolean isPure() {
+    return false;
+  }
 }

@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import dev.pretile.runtime.internal.program.Link;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Link;
+import java.util.List;
 
 /**
  * Brings tensors from other IPUs to the node's own, in one transfer.
@@ -18,7 +18,9 @@ import dev.pretile.processor.internal.ir.Work;
 public record IpuCopy(boolean betweenStages) implements Primitive {
 
   @Override
-  public List<TensorType> infer(List<Value> inputs) { return inputs.stream().map(Value::type).toList(); }
+  public List<TensorType> infer(List<Value> inputs) {
+    return inputs.stream().map(Value::type).toList();
+  }
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
@@ -31,8 +33,12 @@ public record IpuCopy(boolean betweenStages) implements Primitive {
   }
 
   @Override
-  public boolean isPure() { return false; }
+  public boolean isPure() {
+    return false;
+  }
 
   @Override
-  public Role outputRole() { return betweenStages ? Role.ACCUMULATOR : Role.ACTIVATION; }
+  public Role outputRole() {
+    return betweenStages ? Role.ACCUMULATOR : Role.ACTIVATION;
+  }
 }

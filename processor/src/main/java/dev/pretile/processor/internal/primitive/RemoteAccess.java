@@ -1,41 +1,48 @@
 package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.processor.internal.diagnostic.Code;
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import dev.pretile.runtime.internal.program.Link;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
-import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.diagnostic.Rejection;
-import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Link;
+import java.util.List;
 
 /**
  * A user's store to, or load from, a numbered buffer in streaming memory. Its inputs are the row's
- * index, a store's value, and, once the accesses have been put in order, the buffer's contents. A store
- * then gives the new contents.
+ * index, a store's value, and, once the accesses have been put in order, the buffer's contents. A
+ * store then gives the new contents.
  *
  * @param rows how many the user asked for, or 0
  */
-public record RemoteAccess(boolean store, int buffer, int rows, TensorType row) implements Primitive {
+public record RemoteAccess(boolean store, int buffer, int rows, TensorType row)
+    implements Primitive {
 
   @Override
-  public String name() { return store ? "RemoteStore" : "RemoteLoad"; }
+  public String name() {
+    return store ? "RemoteStore" : "RemoteLoad";
+  }
 
   @Override
   public List<TensorType> infer(List<Value> inputs) {
     Value index = inputs.get(0);
     Rules.indices(index);
     if (index.shape().elements() != 1) {
-      throw new Rejection(Code.SHAPE_MISMATCH, "The row " + index + " must be one integer.", "Declare it as a scalar.");
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          "The row " + index + " must be one integer.",
+          "Declare it as a scalar.");
     }
     return store ? inputs.stream().skip(2).map(Value::type).toList() : List.of(row);
   }
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
-    return new KernelCall(store ? "remoteStore" : "remoteLoad", Params.NONE.with("rows", rows), inputs, outputs);
+    return new KernelCall(
+        store ? "remoteStore" : "remoteLoad", Params.NONE.with("rows", rows), inputs, outputs);
   }
 
   @Override
@@ -44,5 +51,7 @@ public record RemoteAccess(boolean store, int buffer, int rows, TensorType row) 
   }
 
   @Override
-  public boolean isPure() { return false; }
+  public boolean isPure() {
+    return false;
+  }
 }

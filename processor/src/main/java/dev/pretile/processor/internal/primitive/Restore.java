@@ -1,10 +1,10 @@
 package dev.pretile.processor.internal.primitive;
 
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.TensorType;
-import dev.pretile.processor.internal.ir.Value;
+import java.util.List;
 
 /** The current micro-batch's entry in the ring of a {@link Stash}. */
 public record Restore() implements Rearrangement {
@@ -21,5 +21,7 @@ public record Restore() implements Rearrangement {
   }
 
   @Override
-  public boolean isPure() { return false; }
+  public boolean isPure() {
+    return false;
+  }
 }

@@ -1,16 +1,19 @@
 package dev.pretile.processor.internal.primitive;
 
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.processor.internal.ir.Primitive;
 import dev.pretile.processor.internal.ir.Role;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.List;
 
-/** Keeps the input's last {@code depth} micro-batches in a ring, along a new first axis if there are several. */
+/**
+ * Keeps the input's last {@code depth} micro-batches in a ring, along a new first axis if there are
+ * several.
+ */
 public record Stash(int depth) implements Primitive {
 
   @Override
@@ -30,8 +33,12 @@ public record Stash(int depth) implements Primitive {
   }
 
   @Override
-  public boolean isPure() { return false; }
+  public boolean isPure() {
+    return false;
+  }
 
   @Override
-  public Role outputRole() { return Role.ACCUMULATOR; }
+  public Role outputRole() {
+    return Role.ACCUMULATOR;
+  }
 }

@@ -79,9 +79,11 @@ public final class JsonReport {
     program.add("schedule", array(graph.nodes(), this::step));
     program.add("tensors", tensors());
     program.add("groups", array(planned.plan().groups(), JsonReport::group));
-    if (reported.timeline().program().stages() > 1) { program.add("pipeline", new Gson().toJsonTree(PipelineFacts.of(reported.timeline()))); }
-return program;
-}
+    if (reported.timeline().program().stages() > 1) {
+      program.add("pipeline", new Gson().toJsonTree(PipelineFacts.of(reported.timeline())));
+    }
+    return program;
+  }
 
   private JsonObject ipu(IpuMemory memory) {
     JsonObject ipu = new JsonObject();

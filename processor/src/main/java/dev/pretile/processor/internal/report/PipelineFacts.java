@@ -1,13 +1,13 @@
 package dev.pretile.processor.internal.report;
 
 import dev.pretile.runtime.internal.program.Link;
-import java.util.List;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.program.Section;
-import java.util.SortedMap;
-import dev.pretile.runtime.internal.time.Span;
 import dev.pretile.runtime.internal.program.Step;
+import dev.pretile.runtime.internal.time.Span;
 import dev.pretile.runtime.internal.time.Timeline;
+import java.util.List;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
@@ -25,11 +25,21 @@ record PipelineFacts(List<Stage> stages, double idleShare) {
     SortedMap<Integer, Stage> stages = new TreeMap<>();
     for (Step step : program.steps()) {
       if (step.section() == Section.LOOP && step.cost().link() != Link.IPU) {
-        stages.merge(step.stage(), new Stage(step.stage(), step.ipu(), step.cost().cycles()),
-            (a, b) -> new Stage(a.stage(), (b.cycles() > a.cycles() ? b : a).ipu(), a.cycles() + b.cycles()));
+        stages.merge(
+            step.stage(),
+            new Stage(step.stage(), step.ipu(), step.cost().cycles()),
+            (a, b) ->
+                new Stage(
+                    a.stage(), (b.cycles() > a.cycles() ? b : a).ipu(), a.cycles() + b.cycles()));
       }
     }
-    long busy = timeline.spans().stream().filter(span -> span.activity() != Span.Activity.WAIT).mapToLong(Span::cycles).sum();
-    return new PipelineFacts(List.copyOf(stages.values()), 1 - (double) busy / Math.max(1, timeline.cycles() * program.machine().ipus()));
+    long busy =
+        timeline.spans().stream()
+            .filter(span -> span.activity() != Span.Activity.WAIT)
+            .mapToLong(Span::cycles)
+            .sum();
+    return new PipelineFacts(
+        List.copyOf(stages.values()),
+        1 - (double) busy / Math.max(1, timeline.cycles() * program.machine().ipus()));
   }
 }

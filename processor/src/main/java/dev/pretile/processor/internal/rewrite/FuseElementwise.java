@@ -1,15 +1,14 @@
 package dev.pretile.processor.internal.rewrite;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.runtime.internal.kernel.Fn;
-import dev.pretile.runtime.internal.kernel.Formula;
-import dev.pretile.runtime.internal.memory.Types;
-
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Elementwise;
 import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Linearized;
+import dev.pretile.runtime.internal.kernel.Fn;
+import dev.pretile.runtime.internal.kernel.Formula;
+import dev.pretile.runtime.internal.memory.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,7 +40,7 @@ final class FuseElementwise implements Rule {
           && source.primitive() instanceof Elementwise inner
           && input.shape().elements() == node.output().shape().elements()
           && calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
-&& instructions + inner.formula().size() <= MOST_INSTRUCTIONS
+          && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
           && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
         tensors += source.inputs().size() - 1;
@@ -59,9 +58,17 @@ final class FuseElementwise implements Rule {
     return Rule.becomes(node.withPrimitive(new Elementwise(fused.formula()), fused.inputs()));
   }
 
-/** The fast kernel runs only such formulas, and integer arithmetic within one would slow all of it. */
-private static boolean calculatesInFloat(Formula formula) {
- return formula.instructions().stream().allMatch(step -> step.fn() == Fn.INPUT
-   || ((Types.isFloatBacked(step.type()) || step.type() == DType.BOOL) && (!step.fn().isComparison() || Types.isFloatBacked(formula.get(step.a()).type()))));
-}
+  /**
+   * The fast kernel runs only such formulas, and integer arithmetic within one would slow all of
+   * it.
+   */
+  private static boolean calculatesInFloat(Formula formula) {
+    return formula.instructions().stream()
+        .allMatch(
+            step ->
+                step.fn() == Fn.INPUT
+                    || ((Types.isFloatBacked(step.type()) || step.type() == DType.BOOL)
+                        && (!step.fn().isComparison()
+                            || Types.isFloatBacked(formula.get(step.a()).type()))));
+  }
 }

@@ -52,16 +52,17 @@ final class Contradictions {
         Code.CYCLE,
         requireNonNull(blamed.blame()),
         describe(links) + deadlock(cycle),
-"Remove or change one of the annotations in the cycle.");
+        "Remove or change one of the annotations in the cycle.");
   }
 
   /** Each IPU would wait at a barrier for a copy that another can send only afterwards. */
-private static String deadlock(List<Node> cycle) {
- List<Integer> ipus = cycle.stream().map(node -> node.directives().ipuOrFirst()).distinct().sorted().toList();
- return ipus.size() > 1 ? "\n  IPUs " + ipus + " would deadlock, each waiting for another." : "";
-}
+  private static String deadlock(List<Node> cycle) {
+    List<Integer> ipus =
+        cycle.stream().map(node -> node.directives().ipuOrFirst()).distinct().sorted().toList();
+    return ipus.size() > 1 ? "\n  IPUs " + ipus + " would deadlock, each waiting for another." : "";
+  }
 
-private static String describe(List<Link> links) {
+  private static String describe(List<Link> links) {
     StringJoiner path = new StringJoiner(" -> ");
     StringBuilder reasons = new StringBuilder();
     for (Link link : links.subList(0, Math.min(links.size(), MOST_LINKS_SHOWN))) {

@@ -1,6 +1,7 @@
 package dev.pretile.processor.internal.place;
 
 import static com.google.common.truth.Truth.assertWithMessage;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
@@ -10,7 +11,9 @@ final class Reports {
   private Reports() {}
 
   static List<JsonObject> steps(JsonObject program) {
-    return program.getAsJsonArray("schedule").asList().stream().map(JsonElement::getAsJsonObject).toList();
+    return program.getAsJsonArray("schedule").asList().stream()
+        .map(JsonElement::getAsJsonObject)
+        .toList();
   }
 
   static List<JsonObject> steps(JsonObject program, String op) {
@@ -18,20 +21,33 @@ final class Reports {
   }
 
   static int ipuOf(JsonObject program, String name) {
-    return steps(program).stream().filter(step -> step.get("name").getAsString().equals(name)).findFirst().orElseThrow().get("ipu").getAsInt();
+    return steps(program).stream()
+        .filter(step -> step.get("name").getAsString().equals(name))
+        .findFirst()
+        .orElseThrow()
+        .get("ipu")
+        .getAsInt();
   }
 
   static List<Integer> ipusUsed(JsonObject program) {
-    return steps(program).stream().map(step -> step.get("ipu").getAsInt()).distinct().sorted().toList();
+    return steps(program).stream()
+        .map(step -> step.get("ipu").getAsInt())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   static List<String> names(JsonObject step, String key) {
     return step.getAsJsonArray(key).asList().stream().map(JsonElement::getAsString).toList();
   }
 
-  static long cycles(JsonObject program) { return program.get("cycles").getAsLong(); }
+  static long cycles(JsonObject program) {
+    return program.get("cycles").getAsLong();
+  }
 
-  /** Every op's on-chip tensors are on its IPU, but for a copy's inputs, which are all elsewhere. */
+  /**
+   * Every op's on-chip tensors are on its IPU, but for a copy's inputs, which are all elsewhere.
+   */
   static void assertTensorsAreWithTheirOps(JsonObject program) {
     for (JsonObject step : steps(program)) {
       for (String side : List.of("inputs", "outputs")) {
@@ -39,7 +55,9 @@ final class Reports {
         for (String name : names(step, side)) {
           JsonObject tensor = program.getAsJsonObject("tensors").getAsJsonObject(name);
           if (tensor.get("storage").getAsString().equals("ON_CHIP")) {
-            assertWithMessage("%s of %s", name, step).that(tensor.get("ipu").equals(step.get("ipu"))).isEqualTo(!sent);
+            assertWithMessage("%s of %s", name, step)
+                .that(tensor.get("ipu").equals(step.get("ipu")))
+                .isEqualTo(!sent);
           }
         }
       }

@@ -18,9 +18,11 @@ public final class StateKeys {
   }
 
   /** The name of a numbered buffer in streaming memory, which checkpoints leave out. */
-public static String remoteBuffer(int buffer) { return "buffer " + buffer; }
+  public static String remoteBuffer(int buffer) {
+    return "buffer " + buffer;
+  }
 
-public static boolean isTrainingState(String name) {
+  public static boolean isTrainingState(String name) {
     return name.startsWith(PREFIX);
   }
 }

@@ -1,9 +1,8 @@
 package dev.pretile.runtime.internal.exec;
 
-import dev.pretile.runtime.internal.memory.TensorType;
-
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorData;
+import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.BundleReader;
 import dev.pretile.runtime.internal.program.Mode;
@@ -166,13 +165,16 @@ public final class Engine {
   }
 
   public void write(StateTensor.Kind kind, String name, TensorData value) {
- int index = indexOf(kind, name);
- TensorType type = bundle.state().get(index).type();
- if (!value.hasType(type)) { throw new IllegalArgumentException("'" + name + "' must be " + type + ", but is " + value.type()); }
- update(Map.of(index, value.buffer()));
-}
+    int index = indexOf(kind, name);
+    TensorType type = bundle.state().get(index).type();
+    if (!value.hasType(type)) {
+      throw new IllegalArgumentException(
+          "'" + name + "' must be " + type + ", but is " + value.type());
+    }
+    update(Map.of(index, value.buffer()));
+  }
 
-public Timeline lastTimeline() {
+  public Timeline lastTimeline() {
     Variant variant = last;
     if (variant == null) {
       throw new IllegalStateException("There is no profile before the first call of run or train");

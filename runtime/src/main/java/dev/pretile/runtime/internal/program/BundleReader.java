@@ -202,6 +202,7 @@ public final class BundleReader {
         message.number(2),
         message.number(3),
         message.choice(4, Link.values()),
+        message.number(6),
         message.number(5));
   }
 

@@ -6,174 +6,119 @@ import dev.pretile.runtime.internal.program.HostPort;
 import dev.pretile.runtime.internal.program.Link;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.program.Step;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
 
-/**
- * Plays a call's steps against one clock for each IPU.
- *
- * <p>A transfer holds every IPU of its barrier from the time that the last of them arrives until it
- * ends. Copies between IPUs, and collectives, use a barrier over all IPUs; for transfers with the
- * host and with streaming memory the sync pattern says who takes part.
- */
+/** Plays a call's steps against one clock for each IPU. */
 public final class Simulation {
-  /** A transfer that waits for its barrier. */
-  private record Transfer(String name, int microBatch, List<Integer> ipus, Cost cost) {}
+  /** At the end of a pipeline's tick, copies and transfers with the host all happen at once. */
+  private static final Set<Link> END_OF_TICK = EnumSet.of(Link.IPU, Link.HOST);
 
   private final Program program;
+  private final boolean pipelined;
   private final boolean withHost;
-  private final long[] clocks;
-  private final List<Span> spans = new ArrayList<>();
+  private final Clocks clocks;
+  private final TransferRound round;
 
-  /**
-   * Neighbouring transfers over one kind of link, which share a barrier and overlap where their
-   * IPUs differ.
-   */
-  private final List<Transfer> pending = new ArrayList<>();
-
-  private final BitSet pendingWrites = new BitSet();
+  /** The regions that the round's transfers are still writing. */
+  private final BitSet arriving = new BitSet();
 
   private Simulation(Program program, boolean withHost) {
     this.program = program;
     this.withHost = withHost;
-    clocks = new long[program.machine().ipus()];
+    pipelined = program.stages() > 1;
+    clocks = new Clocks(program.machine().ipus());
+    round = new TransferRound(program.machine());
   }
 
   public static Timeline run(Program program) {
-    Simulation whole = new Simulation(program, true);
-    List<Long> ends = whole.play();
-    long withoutHost = Collections.max(new Simulation(program, false).play());
-    return new Timeline(program, whole.spans, ends, Collections.max(ends) - withoutHost);
+    Clocks whole = new Simulation(program, true).play();
+    long withoutHost = Collections.max(new Simulation(program, false).play().ends());
+    return new Timeline(
+        program,
+        whole.spans(),
+        whole.ends(),
+        Math.max(0, Collections.max(whole.ends()) - withoutHost));
   }
 
-  private List<Long> play() {
+  private Clocks play() {
     for (CallOrder.Segment segment : CallOrder.of(program)) {
       for (int item : segment.items()) {
         switch (segment.kind()) {
-          case INPUTS -> port(program.inputs().get(item), segment.microBatch());
+          case INPUTS -> port(program.inputs().get(item), segment.microBatch(), false);
           case STEPS -> step(program.steps().get(item), segment.microBatch());
-          case OUTPUTS -> port(program.outputs().get(item), segment.microBatch());
+          case OUTPUTS -> port(program.outputs().get(item), segment.microBatch(), true);
         }
       }
     }
-    finishTransfers();
-    return Arrays.stream(clocks).boxed().toList();
+    finishRound();
+    return clocks;
   }
 
-  private void port(HostPort port, int microBatch) {
-    if (withHost) {
-      enqueue(
-          new Transfer(
-              port.name(), microBatch, List.of(program.region(port.operand()).ipu()), port.cost()));
+  /**
+   * The host has all a call's inputs at the start and wants its outputs at the end, so a stream's
+   * latency is paid once.
+   */
+  private void port(HostPort port, int microBatch, boolean outward) {
+    if (!withHost) {
+      return;
     }
+    Cost cost = port.cost();
+    long latency = microBatch == (outward ? program.microBatches() - 1 : 0) ? cost.latency() : 0;
+    List<Integer> ipu = List.of(program.region(port.operand()).ipu());
+    // Without this, a model with no steps would return its outputs before its inputs arrive.
+    if (outward && arriving.get(port.operand().region())) {
+      finishRound();
+    }
+    join(
+        new TransferRound.Transfer(
+            new Clocks.Label(port.name(), microBatch),
+            outward ? ipu : List.of(),
+            outward ? List.of() : ipu,
+            new Cost(
+                cost.sync(),
+                cost.exchange(),
+                cost.compute(),
+                cost.link(),
+                latency,
+                cost.transfer())));
+    arriving.set(port.operand().region(), !outward);
   }
 
   private void step(Step step, int microBatch) {
     Cost cost = step.cost();
+    Clocks.Label label = new Clocks.Label(step.name(), microBatch);
     if (cost.link() == Link.NONE
-        || step.inputs().stream().anyMatch(input -> pendingWrites.get(input.region()))) {
-      finishTransfers();
+        || step.inputs().stream().anyMatch(input -> arriving.get(input.region()))) {
+      finishRound();
     }
     if (cost.link() == Link.NONE) {
-      spend(step.ipu(), Span.Activity.SYNC, step.name(), microBatch, cost.sync());
-      work(step.ipu(), step.name(), microBatch, cost);
+      clocks.spend(step.ipu(), Span.Activity.SYNC, label, cost.sync());
+      clocks.spend(step.ipu(), Span.Activity.EXCHANGE, label, cost.exchange());
+      clocks.spend(step.ipu(), Span.Activity.COMPUTE, label, cost.compute());
       return;
     }
-    Set<Integer> ipus = new LinkedHashSet<>(List.of(step.ipu()));
-    if (cost.link() == Link.IPU) {
-      step.inputs().forEach(input -> ipus.add(program.region(input).ipu()));
-    }
-    enqueue(new Transfer(step.name(), microBatch, List.copyOf(ipus), cost));
-    step.outputs().forEach(output -> pendingWrites.set(output.region()));
+    List<Integer> senders =
+        cost.link() == Link.IPU
+            ? step.inputs().stream().map(input -> program.region(input).ipu()).distinct().toList()
+            : List.of();
+    join(new TransferRound.Transfer(label, senders, List.of(step.ipu()), cost));
+    step.outputs().forEach(output -> arriving.set(output.region()));
   }
 
-  private void work(int ipu, String name, int microBatch, Cost cost) {
-    spend(ipu, Span.Activity.EXCHANGE, name, microBatch, cost.exchange());
-    spend(ipu, Span.Activity.COMPUTE, name, microBatch, cost.compute());
+  private void join(TransferRound.Transfer transfer) {
+    Link link = transfer.cost().link();
+    if (!round.usesOnly(pipelined && END_OF_TICK.contains(link) ? END_OF_TICK : EnumSet.of(link))) {
+      finishRound();
+    }
+    round.add(transfer);
   }
 
-  private void enqueue(Transfer transfer) {
-    if (!pending.isEmpty() && pending.get(0).cost().link() != transfer.cost().link()) {
-      finishTransfers();
-    }
-    pending.add(transfer);
-  }
-
-  private void finishTransfers() {
-    if (pending.isEmpty()) {
-      return;
-    }
-    Link link = pending.get(0).cost().link();
-    Map<Integer, List<Transfer>> byBarrier = new TreeMap<>();
-    for (Transfer transfer : pending) {
-      byBarrier
-          .computeIfAbsent(barrier(link, transfer.ipus().get(0)), unused -> new ArrayList<>())
-          .add(transfer);
-    }
-    byBarrier.forEach(
-        (barrier, transfers) ->
-            pass(
-                link,
-                IntStream.range(0, clocks.length)
-                    .filter(ipu -> barrier(link, ipu) == barrier)
-                    .toArray(),
-                transfers));
-    pending.clear();
-    pendingWrites.clear();
-  }
-
-  /** Equal for the IPUs that meet for a transfer over this link. */
-  private int barrier(Link link, int ipu) {
-    if (link == Link.IPU || link == Link.REPLICA) {
-      return 0;
-    }
-    return switch (program.machine().sync()) {
-      case FULL -> 0;
-      case SINGLE_PIPELINE -> ipu;
-      case REPLICA_AND_LADDER -> ipu % 2;
-    };
-  }
-
-  private void pass(Link link, int[] members, List<Transfer> transfers) {
-    Transfer first = transfers.get(0);
-    meet(members, first);
-    // The barrier and the link's latency are paid once, however many transfers share them.
-    long setUp = transfers.stream().mapToLong(transfer -> transfer.cost().sync()).max().orElse(0);
-    for (int ipu : members) {
-      spend(ipu, Span.Activity.SYNC, first.name(), first.microBatch(), setUp);
-    }
-    Span.Activity activity =
-        link == Link.HOST
-            ? Span.Activity.HOST
-            : link == Link.REMOTE ? Span.Activity.REMOTE : Span.Activity.LINK;
-    for (Transfer transfer : transfers) {
-      for (int ipu : transfer.ipus()) {
-        spend(ipu, activity, transfer.name(), transfer.microBatch(), transfer.cost().transfer());
-      }
-      work(transfer.ipus().get(0), transfer.name(), transfer.microBatch(), transfer.cost());
-    }
-    meet(members, first);
-  }
-
-  private void meet(int[] members, Transfer transfer) {
-    long time = Arrays.stream(members).mapToLong(ipu -> clocks[ipu]).max().orElse(0);
-    for (int ipu : members) {
-      spend(ipu, Span.Activity.WAIT, transfer.name(), transfer.microBatch(), time - clocks[ipu]);
-    }
-  }
-
-  private void spend(int ipu, Span.Activity activity, String name, int microBatch, long cycles) {
-    if (cycles > 0 && withHost) {
-      spans.add(new Span(ipu, activity, name, microBatch, clocks[ipu], cycles));
-    }
-    clocks[ipu] += cycles;
+  private void finishRound() {
+    round.finish(clocks);
+    arriving.clear();
   }
 }

@@ -1,9 +1,9 @@
 package dev.pretile.runtime.internal.kernel.reference;
 
-import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.kernel.Context;
 import dev.pretile.runtime.internal.kernel.Kernel;
 import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.memory.Buffer;
 
 /** Stores or loads one row of a buffer in which each replica has its own run of rows. */
 final class RemoteRowKernel implements Kernel {
@@ -19,7 +19,12 @@ final class RemoteRowKernel implements Kernel {
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
     long row = inputs[0].getLong(0);
     if (row < 0 || row >= rows) {
-      throw new IndexOutOfBoundsException("Row " + row + " is outside the buffer's rows, 0 to " + (rows - 1) + "; its annotation's 'rows' gives it more");
+      throw new IndexOutOfBoundsException(
+          "Row "
+              + row
+              + " is outside the buffer's rows, 0 to "
+              + (rows - 1)
+              + "; its annotation's 'rows' gives it more");
     }
     int size = store ? inputs[1].size() : outputs[0].size();
     int first = context.replica() * rows * size;

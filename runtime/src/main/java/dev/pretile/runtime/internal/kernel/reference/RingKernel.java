@@ -1,14 +1,16 @@
 package dev.pretile.runtime.internal.kernel.reference;
 
-import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.kernel.Context;
 import dev.pretile.runtime.internal.kernel.Kernel;
+import dev.pretile.runtime.internal.memory.Buffer;
 
 /** Writes or reads the current micro-batch's entry in a ring, and leaves the others as they are. */
 final class RingKernel implements Kernel {
   private final boolean writes;
 
-  RingKernel(boolean writes) { this.writes = writes; }
+  RingKernel(boolean writes) {
+    this.writes = writes;
+  }
 
   @Override
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
