@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.op;
 
+import dev.pretile.processor.internal.primitive.Bounds;
+
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
@@ -68,8 +70,8 @@ final class Losses {
     Expr label = Expr.of(labels(call, axis)).cast(DType.INT64);
     Expr isIgnored =
         label.equal(Expr.integer(DType.INT64, call.integer("ignore_index", IGNORED_LABEL)));
-    Value index = g.unsqueeze(g.map(isIgnored.choose(label.number(0), label)), axis);
-    Expr picked = Expr.of(g.squeeze(g.emit(new GatherElements(axis, true), logs, index), axis));
+    Value classes = g.emit(new Bounds(0, logs.size(axis) - 1), g.map(isIgnored.choose(label.number(0), label)));
+    Expr picked = Expr.of(g.squeeze(g.gatherElements(logs, g.unsqueeze(classes, axis), axis), axis));
     if (smoothing != 0) {
       picked =
           picked

@@ -10,16 +10,8 @@ import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * ONNX's GatherElements: single elements, each with its own index along an axis.
- *
- * @param labels whether the indices are class labels, which do not count from the end if negative
- */
-public record GatherElements(int axis, boolean labels) implements Rearrangement, Differentiable {
-  public GatherElements(int axis) {
-    this(axis, false);
-  }
-
+/** ONNX's GatherElements: single elements, each with its own index along an axis. */
+public record GatherElements(int axis) implements Rearrangement, Differentiable {
   @Override
   public List<TensorType> infer(List<Value> inputs) {
     Value data = inputs.get(0);
@@ -39,7 +31,7 @@ public record GatherElements(int axis, boolean labels) implements Rearrangement,
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
     return new KernelCall(
-        "gatherElements", Params.NONE.with("axis", axis).with("labels", labels), inputs, outputs);
+        "gatherElements", Params.NONE.with("axis", axis), inputs, outputs);
   }
 
   @Override

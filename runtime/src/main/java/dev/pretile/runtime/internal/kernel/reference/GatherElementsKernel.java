@@ -11,7 +11,6 @@ final class GatherElementsKernel implements Kernel {
   private final Walk lineStarts;
   private final int size;
   private final int stride;
-  private final boolean labels;
 
   GatherElementsKernel(KernelCall call) {
     Shape data = call.inputShape(0);
@@ -19,13 +18,12 @@ final class GatherElementsKernel implements Kernel {
     lineStarts = Indices.lineStarts(data, call.inputShape(1), axis);
     size = data.size(axis);
     stride = data.strides()[axis];
-    labels = call.params().flag("labels");
   }
 
   @Override
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
     for (int i = 0; i < lineStarts.count(); i++) {
-      int index = labels ? Indices.readLabel(inputs[1], i, size) : Indices.read(inputs[1], i, size);
+      int index = Indices.read(inputs[1], i, size);
       int from = lineStarts.offset(i) + index * stride;
       Runs.copy(inputs[0], from, 1, outputs[0], i, 1, 1);
     }

@@ -25,14 +25,6 @@ final class Indices {
     return (int) (index < 0 ? index + size : index);
   }
 
-  static int readLabel(Buffer labels, int at, int classes) {
-    long label = labels.getLong(at);
-    if (label < 0 || label >= classes) {
-      throw new IndexOutOfBoundsException(
-          "Label " + label + " is outside the valid range, 0 to " + (classes - 1));
-    }
-    return (int) label;
-  }
 
   /** Visits the data at the position of each index, but always at the start of the axis. */
   static Walk lineStarts(Shape data, Shape indices, int axis) {

@@ -1,0 +1,54 @@
+package dev.pretile.processor.internal.differentiate;
+
+import static com.google.common.truth.Truth.assertThat;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.annotations.DType;
+import java.nio.file.Files;
+import java.io.IOException;
+import com.google.gson.JsonObject;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.Random;
+import dev.pretile.processor.testing.Scratch;
+import dev.pretile.runtime.internal.memory.Shape;
+import dev.pretile.runtime.Tensor;
+
+/** What the tests of training share. */
+final class Training {
+  private Training() {}
+
+  /** Values between -1 and 1 that depend on the seed alone. */
+  static Tensor random(long seed, int... shape) {
+    double[] values = new Random(seed).doubles(Shape.of(shape).count(), -1, 1).toArray();
+    return Tensor.of(values, shape).cast(DType.FLOAT32);
+  }
+
+  /** Takes a step, and returns its first loss. */
+  static double step(CompiledModel model, Map<String, Tensor> inputs) {
+    return numbers(model.train(inputs).get("loss"))[0];
+  }
+
+  static double[] numbers(Tensor tensor) {
+    return tensor.cast(DType.FLOAT64).toDoubleArray();
+  }
+
+  static void assertNear(Tensor actual, double tolerance, double... expected) {
+    assertThat(numbers(actual)).usingTolerance(tolerance).containsExactly(expected).inOrder();
+  }
+
+  /** The whole state, as the bytes of a checkpoint. */
+  static byte[] state(CompiledModel model) throws IOException {
+    return Files.readAllBytes(saved(model));
+  }
+
+  static Path saved(CompiledModel model) {
+    Path file = Scratch.folder().resolve("saved.safetensors");
+    model.save(file);
+    return file;
+  }
+
+  static List<String> scheduled(JsonObject program) {
+    return program.getAsJsonArray("schedule").asList().stream().map(step -> step.getAsJsonObject().get("name").getAsString()).toList();
+  }
+}
