@@ -78,12 +78,12 @@ final class BackwardPass {
   }
 
   private void step(Node node) {
-    if (!(node.primitive() instanceof Differentiable primitive)) {
+    Value dy = node.outputs().isEmpty() ? null : gradients.get(node.output());
+    if (dy == null || node.inputs().stream().noneMatch(this::wantsGradient)) {
       return;
     }
-    Value dy = gradients.get(node.output());
-    if (dy == null) {
-      return;
+    if (!(node.primitive() instanceof Differentiable primitive)) {
+      throw new CompileException(Blockages.noRule(node));
     }
     g.builder()
         .op(

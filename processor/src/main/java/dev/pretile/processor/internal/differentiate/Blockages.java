@@ -18,6 +18,9 @@ import java.util.Set;
  * ops with no gradient. A weight that another path reaches trains by that path, as in PyTorch.
  */
 final class Blockages {
+  private static final String FIX =
+      "Compute the loss without this op, or list the weights before it in @Train(frozen = ...).";
+
   private Blockages() {}
 
   static List<Finding> find(
@@ -36,15 +39,18 @@ final class Blockages {
   /** For each value that affects the loss but has no gradient, the op that stops it. */
   private static Map<Value, Node> blockers(List<Node> nodes, Value loss, Set<Value> withGradient) {
     Map<Value, Node> blockers = new HashMap<>();
+    Node op = nodes.get(nodes.size() - 1);
     for (int i = nodes.size() - 1; i >= 0; i--) {
       Node node = nodes.get(i);
+      // The last of an op's nodes bears the name that the user knows.
+      op = node.name().startsWith(op.name() + "/") && node.origin().equals(op.origin()) ? op : node;
       for (Value output : node.outputs()) {
         Node later = blockers.get(output);
         if (later == null && !output.equals(loss) && !withGradient.contains(output)) {
           continue;
         }
         // No gradient could ever pass a whole number, so the op that made it is the cause.
-        Node blocker = later == null || !Types.isFloating(output.dtype()) ? node : later;
+        Node blocker = later == null || !Types.isFloating(output.dtype()) ? op : later;
         node.inputs().stream()
             .filter(input -> !withGradient.contains(input))
             .forEach(input -> blockers.put(input, blocker));
@@ -53,17 +59,27 @@ final class Blockages {
     return blockers;
   }
 
+  /** Passing over a node that has a slope but no rule for it would give wrong gradients. */
+  static Finding noRule(Node node) {
+    return Finding.error(
+        Code.NO_GRADIENT,
+        node.origin(),
+        describe(node) + " has no gradient, but lies between a trainable weight and the loss.",
+        FIX);
+  }
+
+  private static String describe(Node node) {
+    return "'" + node.name() + "' (" + node.op() + ")";
+  }
+
   private static Finding error(Node blocker, Stored weight) {
     return Finding.error(
         Code.NO_GRADIENT,
         blocker.origin(),
-        "'"
-            + blocker.name()
-            + "' ("
-            + blocker.op()
-            + ") has no gradient, and the weight '"
+        describe(blocker)
+            + " has no gradient, and the weight '"
             + weight.key()
             + "' reaches the loss by no path that has one.",
-        "Compute the loss without this op, or list the weights before it in @Train(frozen = ...).");
+        FIX);
   }
 }

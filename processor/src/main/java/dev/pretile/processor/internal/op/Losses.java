@@ -1,14 +1,12 @@
 package dev.pretile.processor.internal.op;
 
-import dev.pretile.processor.internal.primitive.Bounds;
-
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Bounds;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
-import dev.pretile.processor.internal.primitive.GatherElements;
 import dev.pretile.processor.internal.primitive.Precision;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.runtime.internal.kernel.Combine;
@@ -70,8 +68,10 @@ final class Losses {
     Expr label = Expr.of(labels(call, axis)).cast(DType.INT64);
     Expr isIgnored =
         label.equal(Expr.integer(DType.INT64, call.integer("ignore_index", IGNORED_LABEL)));
-    Value classes = g.emit(new Bounds(0, logs.size(axis) - 1), g.map(isIgnored.choose(label.number(0), label)));
-    Expr picked = Expr.of(g.squeeze(g.gatherElements(logs, g.unsqueeze(classes, axis), axis), axis));
+    Value classes =
+        g.emit(new Bounds(0, logs.size(axis) - 1), g.map(isIgnored.choose(label.number(0), label)));
+    Expr picked =
+        Expr.of(g.squeeze(g.gatherElements(logs, g.unsqueeze(classes, axis), axis), axis));
     if (smoothing != 0) {
       picked =
           picked

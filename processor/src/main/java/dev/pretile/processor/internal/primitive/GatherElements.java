@@ -30,8 +30,7 @@ public record GatherElements(int axis) implements Rearrangement, Differentiable 
 
   @Override
   public KernelCall kernel(List<TensorType> inputs, List<TensorType> outputs) {
-    return new KernelCall(
-        "gatherElements", Params.NONE.with("axis", axis), inputs, outputs);
+    return new KernelCall("gatherElements", Params.NONE.with("axis", axis), inputs, outputs);
   }
 
   @Override

@@ -1,28 +1,29 @@
 package dev.pretile.processor.internal.differentiate;
 
-import org.junit.jupiter.api.BeforeAll;
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import java.util.Arrays;
-import dev.pretile.runtime.internal.memory.Buffer;
-import dev.pretile.processor.testing.Built;
-import dev.pretile.runtime.CompiledModel;
-import java.util.function.Consumer;
+
 import dev.pretile.annotations.DType;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
+import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.safetensors.Safetensors;
 import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
 import dev.pretile.runtime.internal.safetensors.SafetensorsWriter;
-import dev.pretile.runtime.internal.memory.Shape;
-import org.junit.jupiter.api.io.TempDir;
-import dev.pretile.runtime.Tensor;
-import org.junit.jupiter.api.Test;
-import dev.pretile.processor.testing.TestBuild;
-import java.util.TreeMap;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Saving, loading and resuming. */
 class CheckpointTest {
@@ -70,7 +71,8 @@ class CheckpointTest {
     return new Safetensors.Entry(Shape.of(shape), Buffer.allocate(type, Shape.of(shape).count()));
   }
 
-  private static void assertRefused(Path file, Class<? extends RuntimeException> type, String... phrases) throws IOException {
+  private static void assertRefused(
+      Path file, Class<? extends RuntimeException> type, String... phrases) throws IOException {
     CompiledModel model = adam.model();
     byte[] before = Training.state(model);
     RuntimeException e = assertThrows(type, () -> model.load(file));
@@ -93,11 +95,12 @@ class CheckpointTest {
   @Test
   void plainStateDictResetsTheOptimizer() throws IOException {
     Path plain =
-        edited(tensors -> {
-          tensors.keySet().removeIf(name -> name.startsWith("pretile."));
-          tensors.put("norm.num_batches_tracked", zeros(DType.INT64));
-          tensors.put("y.bias", zeros(DType.BFLOAT16, 4));
-        });
+        edited(
+            tensors -> {
+              tensors.keySet().removeIf(name -> name.startsWith("pretile."));
+              tensors.put("norm.num_batches_tracked", zeros(DType.INT64));
+              tensors.put("y.bias", zeros(DType.BFLOAT16, 4));
+            });
     CompiledModel used = trained(adam.model());
     CompiledModel unused = adam.model();
 
@@ -112,7 +115,10 @@ class CheckpointTest {
   void savedFileServesAModelThatDoesNotTrain() throws IOException {
     CompiledModel model = trained(adam.model());
     CompiledModel frozen =
-        TestBuild.of(NETWORK.formatted("@Model(weights = \"saved.safetensors\")")).withFile("saved.safetensors", Training.state(model)).compile().model();
+        TestBuild.of(NETWORK.formatted("@Model(weights = \"saved.safetensors\")"))
+            .withFile("saved.safetensors", Training.state(model))
+            .compile()
+            .model();
     assertThat(frozen.run(X)).isEqualTo(model.run(X));
 
     frozen.load(Training.saved(trained(model)));
@@ -124,12 +130,13 @@ class CheckpointTest {
   @Test
   void mismatchesAreAllNamed() throws IOException {
     Path file =
-        edited(tensors -> {
-          tensors.remove("y.bias");
-          tensors.put("y.weight", zeros(DType.FLOAT32, 6, 4));
-          tensors.put("norm.bias", zeros(DType.INT32, 6));
-          tensors.put("extra", zeros(DType.FLOAT32));
-        });
+        edited(
+            tensors -> {
+              tensors.remove("y.bias");
+              tensors.put("y.weight", zeros(DType.FLOAT32, 6, 4));
+              tensors.put("norm.bias", zeros(DType.INT32, 6));
+              tensors.put("extra", zeros(DType.FLOAT32));
+            });
 
     assertRefused(
         file,
@@ -142,9 +149,17 @@ class CheckpointTest {
 
   @Test
   void otherOptimizersStateIsRefusedUnlessIgnored() throws IOException {
-    Path file = edited(tensors -> tensors.put("pretile.momentum_buffer.y.bias", tensors.remove("pretile.exp_avg.y.bias")));
-    assertRefused(file, IllegalArgumentException.class, "'pretile.exp_avg.y.bias'", "ignore = \"pretile.*\"");
-    CompiledModel sgd = TestBuild.compile(NETWORK.formatted("@Model(ignore = \"pretile.*\") @Train(momentum = 0.9)")).model();
+    Path file =
+        edited(
+            tensors ->
+                tensors.put(
+                    "pretile.momentum_buffer.y.bias", tensors.remove("pretile.exp_avg.y.bias")));
+    assertRefused(
+        file, IllegalArgumentException.class, "'pretile.exp_avg.y.bias'", "ignore = \"pretile.*\"");
+    CompiledModel sgd =
+        TestBuild.compile(
+                NETWORK.formatted("@Model(ignore = \"pretile.*\") @Train(momentum = 0.9)"))
+            .model();
 
     sgd.load(file);
 
@@ -168,9 +183,13 @@ class CheckpointTest {
     Safetensors contents = SafetensorsReader.read(file);
     byte[] bytes = Files.readAllBytes(file);
 
-    assertRefused(Files.write(file, Arrays.copyOf(bytes, bytes.length - 1)), UncheckedIOException.class, "y.weight");
+    assertRefused(
+        Files.write(file, Arrays.copyOf(bytes, bytes.length - 1)),
+        UncheckedIOException.class,
+        "y.weight");
     assertRefused(folder.resolve("absent"), UncheckedIOException.class, "no such file");
-    SafetensorsWriter.write(new Safetensors(contents.tensors(), Map.of("pretile.version", "2")), file);
+    SafetensorsWriter.write(
+        new Safetensors(contents.tensors(), Map.of("pretile.version", "2")), file);
     assertRefused(file, IllegalArgumentException.class, "format version 2");
   }
 }

@@ -1,43 +1,50 @@
 package dev.pretile.processor.internal.differentiate;
 
-import com.google.common.base.Splitter;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
 import static com.google.common.truth.Truth.assertWithMessage;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.pretile.processor.internal.op.Attribute;
-import dev.pretile.runtime.internal.memory.Buffer;
-import dev.pretile.runtime.internal.kernel.Combine;
+
+import com.google.common.base.Splitter;
 import dev.pretile.annotations.DType;
-import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.annotations.Optimizer;
+import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.GraphBuilder;
-import java.util.List;
-import java.util.Map;
-import dev.pretile.runtime.internal.program.Mode;
+import dev.pretile.processor.internal.ir.Settings;
+import dev.pretile.processor.internal.ir.Target;
+import dev.pretile.processor.internal.ir.TrainSettings;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.op.Attribute;
 import dev.pretile.processor.internal.op.Op;
 import dev.pretile.processor.internal.op.OpCall;
 import dev.pretile.processor.internal.op.OpRegistry;
-import dev.pretile.annotations.Optimizer;
-import dev.pretile.processor.internal.diagnostic.Origin;
-import java.util.Random;
-import dev.pretile.processor.internal.ir.Settings;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.runtime.internal.kernel.Combine;
+import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.processor.internal.ir.Target;
-import dev.pretile.processor.internal.ir.TrainSettings;
-import java.util.TreeMap;
 import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.program.Mode;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** One line of {@code gradients.txt}, for one op: a loss that weighs each of its results at random. */
-record GradientCase(String type, int opset, List<String> inputs, List<String> attributes, int outputs) {
+/**
+ * One line of {@code gradients.txt}, for one op: a loss that weighs each of its results at random.
+ */
+record GradientCase(
+    String type, int opset, List<String> inputs, List<String> attributes, int outputs) {
   private static final Splitter WORDS = Splitter.on(' ').omitEmptyStrings();
   private static final Pattern INPUT = Pattern.compile("([wfib+>]?)([0-9x]+|s)(?:=(.*))?");
   private static final Origin ORIGIN = Origin.ofClass("Net");
 
   /** After one step from rest, the momentum is the gradient, and never a 16-bit float. */
-  private static final TrainSettings TRAIN = new TrainSettings(ORIGIN, "loss", Optimizer.SGD, 1, 0.5, 0, false, 0, 0, 0, 0, 1, 0, 1, false, List.of());
+  private static final TrainSettings TRAIN =
+      new TrainSettings(
+          ORIGIN, "loss", Optimizer.SGD, 1, 0.5, 0, false, 0, 0, 0, 0, 1, 0, 1, false, List.of());
 
   static List<GradientCase> parse(String line) {
     List<String> columns = Splitter.on('|').trimResults().splitToList(line + "|||");
@@ -45,7 +52,13 @@ record GradientCase(String type, int opset, List<String> inputs, List<String> at
     for (String op : WORDS.split(columns.get(0))) {
       List<String> parts = Splitter.on('@').splitToList(op + "@" + OpRegistry.ANNOTATION_OPSET);
       int outputs = columns.get(3).isEmpty() ? 1 : Integer.parseInt(columns.get(3));
-      cases.add(new GradientCase(parts.get(0), Integer.parseInt(parts.get(1)), WORDS.splitToList(columns.get(1)), WORDS.splitToList(columns.get(2)), outputs));
+      cases.add(
+          new GradientCase(
+              parts.get(0),
+              Integer.parseInt(parts.get(1)),
+              WORDS.splitToList(columns.get(1)),
+              WORDS.splitToList(columns.get(2)),
+              outputs));
     }
     return cases;
   }
@@ -57,11 +70,20 @@ record GradientCase(String type, int opset, List<String> inputs, List<String> at
     Emitter g = new Emitter(builder);
     Random random = new Random(1);
     List<Value> operands = new ArrayList<>();
-    inputs.forEach(input -> operands.add(input.equals("_") ? null : operand(g, input, floating, random)));
-    Op op = OpRegistry.find(Op.ONNX, type, opset).or(() -> OpRegistry.find(Op.PRETILE, type, opset)).orElseThrow();
+    inputs.forEach(
+        input -> operands.add(input.equals("_") ? null : operand(g, input, floating, random)));
+    Op op =
+        Stream.concat(Stream.of(Op.ONNX), OpRegistry.all().stream().map(Op::domain).distinct())
+            .flatMap(domain -> OpRegistry.find(domain, type, opset).stream())
+            .findFirst()
+            .orElseThrow();
     Value loss = g.scalar(DType.FLOAT64, 0);
-    for (Value result : OpRegistry.expand(op, new OpCall(g, opset, operands, parsedAttributes(), outputs))) {
-      Value factors = g.constant(result.shape(), Buffer.ofDoubles(DType.FLOAT64, spread(result.shape().count(), "+", random)));
+    for (Value result :
+        OpRegistry.expand(op, new OpCall(g, opset, operands, parsedAttributes(), outputs))) {
+      Value factors =
+          g.constant(
+              result.shape(),
+              Buffer.ofDoubles(DType.FLOAT64, spread(result.shape().count(), "+", random)));
       loss = g.add(loss, g.reduceAll(Combine.SUM, g.mul(g.cast(result, DType.FLOAT64), factors)));
     }
     builder.output("loss", loss, ORIGIN);
@@ -72,13 +94,24 @@ record GradientCase(String type, int opset, List<String> inputs, List<String> at
     Matcher parts = INPUT.matcher(text);
     assertWithMessage(text).that(parts.matches()).isTrue();
     String kind = parts.group(1);
-    Shape shape = parts.group(2).equals("s") ? Shape.SCALAR : Shape.of(Splitter.on('x').splitToStream(parts.group(2)).mapToInt(Integer::parseInt).toArray());
-    double[] values = parts.group(3) == null ? spread(shape.count(), kind, random) : numbers(parts.group(3));
+    Shape shape =
+        parts.group(2).equals("s")
+            ? Shape.SCALAR
+            : Shape.of(
+                Splitter.on('x')
+                    .splitToStream(parts.group(2))
+                    .mapToInt(Integer::parseInt)
+                    .toArray());
+    double[] values =
+        parts.group(3) == null ? spread(shape.count(), kind, random) : numbers(parts.group(3));
     return switch (kind) {
       case "i" -> g.constant(shape, Buffer.ofDoubles(DType.INT64, values));
       case "b" -> g.constant(shape, Buffer.ofDoubles(DType.BOOL, values));
       case "f" -> g.constant(shape, Buffer.ofDoubles(floating, values));
-      default -> g.builder().weight("w" + random.nextInt(), shape, Buffer.ofDoubles(floating, values), true, ORIGIN);
+      default ->
+          g.builder()
+              .weight(
+                  "w" + random.nextInt(), shape, Buffer.ofDoubles(floating, values), true, ORIGIN);
     };
   }
 
@@ -87,7 +120,8 @@ record GradientCase(String type, int opset, List<String> inputs, List<String> at
     double[] values = new double[count];
     for (int i = 0; i < count; i++) {
       double size = 0.2 + 0.7 * random.nextDouble();
-      double value = kind.equals(">") ? 1 + size : kind.equals("+") || random.nextBoolean() ? size : -size;
+      double value =
+          kind.equals(">") ? 1 + size : kind.equals("+") || random.nextBoolean() ? size : -size;
       values[i] = Types.round(DType.FLOAT16, value);
     }
     return values;
@@ -103,7 +137,8 @@ record GradientCase(String type, int opset, List<String> inputs, List<String> at
       } else if (value.contains(".")) {
         parsed.put(name, Attribute.floats(numbers(value)));
       } else {
-        parsed.put(name, Attribute.ints(Arrays.stream(numbers(value)).mapToLong(Math::round).toArray()));
+        parsed.put(
+            name, Attribute.ints(Arrays.stream(numbers(value)).mapToLong(Math::round).toArray()));
       }
     }
     return parsed;

@@ -1,42 +1,40 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.runtime.internal.fast.FastKernels;
-
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import com.google.common.base.Splitter;
-import com.google.common.io.Resources;
-import com.google.common.collect.Range;
-import java.util.stream.DoubleStream;
 import static com.google.common.truth.Truth.assertThat;
 import static com.google.common.truth.Truth.assertWithMessage;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import java.util.Arrays;
-import dev.pretile.runtime.internal.memory.Buffer;
+
+import com.google.common.base.Splitter;
+import com.google.common.io.Resources;
+import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
-import dev.pretile.runtime.internal.kernel.Context;
-import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.ir.Graph;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.pretile.runtime.internal.kernel.Kernels;
-import java.util.List;
-import java.util.Map;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.ir.Verifier;
 import dev.pretile.processor.internal.op.OpRegistry;
 import dev.pretile.processor.internal.rewrite.Pruner;
 import dev.pretile.processor.internal.rewrite.Rewrites;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
 import dev.pretile.runtime.internal.checkpoint.StateKeys;
-import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.runtime.internal.fast.FastKernels;
+import dev.pretile.runtime.internal.kernel.Context;
+import dev.pretile.runtime.internal.memory.Buffer;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import dev.pretile.processor.internal.ir.Value;
-import dev.pretile.processor.internal.ir.Verifier;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks every op's gradient against central differences of its own forward pass. */
 class GradientTest {
@@ -44,7 +42,20 @@ class GradientTest {
 
   /** Ops whose results never depend on a floating input's values at run time. */
   private static final String WITHOUT_FLOATING_INPUT =
-      "And BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Constant ConstantOfShape EyeLike NonZero Not Or Range Shape Size TfIdfVectorizer Xor";
+      """
+      And BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor BlackmanWindow Constant
+      ConstantOfShape ConvInteger EyeLike HammingWindow HannWindow MatMulInteger MelWeightMatrix
+      NonZero Not Or Range Shape Size TfIdfVectorizer Xor
+      """;
+
+  /** Ops on quantized tensors, whose weights are integers and so never train. */
+  private static final String QUANTIZED =
+      """
+      DynamicQuantizeLinear DynamicQuantizeMatMul MatMulIntegerToFloat MatMulNBits QAttention QGemm
+      QLinearAdd QLinearAveragePool QLinearConcat QLinearConv QLinearGlobalAveragePool
+      QLinearLeakyRelu QLinearMatMul QLinearMul QLinearSigmoid QLinearSoftmax DequantizeLinear
+      QuantizeLinear
+      """;
 
   private static final List<String> FLAT =
       List.of(
@@ -54,7 +65,9 @@ class GradientTest {
           "BitCast | 2x3 | to=7");
 
   static List<GradientCase> smooth() throws IOException {
-    return Resources.readLines(Resources.getResource(GradientTest.class, "gradients.txt"), StandardCharsets.UTF_8).stream()
+    return Resources.readLines(
+            Resources.getResource(GradientTest.class, "gradients.txt"), StandardCharsets.UTF_8)
+        .stream()
         .filter(line -> !line.startsWith("#"))
         .flatMap(line -> GradientCase.parse(line).stream())
         .toList();
@@ -67,8 +80,9 @@ class GradientTest {
   @Test
   void everyOpInTheRegistryHasACase() throws IOException {
     Set<String> unchecked = new TreeSet<>(OpRegistry.types());
-    Stream.concat(smooth().stream(), flat().stream()).forEach(test -> unchecked.remove(test.type()));
-    Splitter.on(' ').split(WITHOUT_FLOATING_INPUT).forEach(unchecked::remove);
+    Stream.concat(smooth().stream(), flat().stream())
+        .forEach(test -> unchecked.remove(test.type()));
+    Splitter.onPattern("\\s").split(WITHOUT_FLOATING_INPUT + QUANTIZED).forEach(unchecked::remove);
     assertWithMessage("ops that need a line in gradients.txt").that(unchecked).isEmpty();
   }
 
@@ -87,7 +101,8 @@ class GradientTest {
   void opWithoutASlopeIsRefused(GradientCase test) {
     Graph graph = test.graph(DType.FLOAT64, false);
 
-    CompileException e = assertThrows(CompileException.class, () -> Differentiator.differentiate(graph));
+    CompileException e =
+        assertThrows(CompileException.class, () -> Differentiator.differentiate(graph));
 
     assertThat(e.findings().stream().map(Finding::code).toList()).containsExactly(Code.NO_GRADIENT);
   }
@@ -98,12 +113,18 @@ class GradientTest {
   }
 
   private static double[] gradients(Graph forward) {
-    Graph graph = Verifier.verify(Rewrites.fuse(Differentiator.differentiate(Rewrites.simplify(forward))), "fuse");
+    Graph graph =
+        Verifier.verify(
+            Rewrites.fuse(Differentiator.differentiate(Rewrites.simplify(forward))), "fuse");
     Map<Value, Buffer> values = run(graph);
     Map<String, Buffer> next = new HashMap<>();
     graph.updates().forEach(update -> next.put(update.stored().name(), values.get(update.next())));
     return weights(forward).stream()
-        .map(weight -> next.getOrDefault(StateKeys.optimizerState("momentum_buffer", weight.key()), Buffer.allocate(DType.FLOAT64, weight.data().size())))
+        .map(
+            weight ->
+                next.getOrDefault(
+                    StateKeys.optimizerState("momentum_buffer", weight.key()),
+                    Buffer.allocate(DType.FLOAT64, weight.data().size())))
         .flatMapToDouble(gradient -> Arrays.stream(gradient.toDoubles()))
         .toArray();
   }
@@ -139,7 +160,11 @@ class GradientTest {
     for (Node node : Stream.concat(graph.derivations().stream(), graph.nodes().stream()).toList()) {
       Buffer result = Buffer.allocate(node.output().dtype(), node.output().shape().count());
       if (result.size() > 0) {
-        FastKernels.best(node.kernelCall()).run(node.inputs().stream().map(values::get).toArray(Buffer[]::new), new Buffer[] {result}, Context.SERIAL);
+        FastKernels.best(node.kernelCall())
+            .run(
+                node.inputs().stream().map(values::get).toArray(Buffer[]::new),
+                new Buffer[] {result},
+                Context.SERIAL);
       }
       values.put(node.output(), result);
     }

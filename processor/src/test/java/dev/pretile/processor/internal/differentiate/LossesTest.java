@@ -1,16 +1,17 @@
 package dev.pretile.processor.internal.differentiate;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.api.BeforeAll;
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.pretile.processor.internal.diagnostic.Code;
-import dev.pretile.runtime.CompiledModel;
-import java.util.Map;
-import dev.pretile.runtime.Tensor;
-import org.junit.jupiter.api.Test;
 import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The losses' values, against their definitions in {@code torch.nn}. */
 class LossesTest {
@@ -54,7 +55,8 @@ class LossesTest {
 
     assertLoss(losses.get("entropy"), -Math.log(0.75 * 0.5) / 2);
     assertLoss(losses.get("soft"), -Math.log(0.75 * 0.5) / 2);
-    assertLoss(losses.get("smooth"), -(0.75 * Math.log(0.75) + 0.25 * Math.log(0.25) + Math.log(0.5)) / 2);
+    assertLoss(
+        losses.get("smooth"), -(0.75 * Math.log(0.75) + 0.25 * Math.log(0.25) + Math.log(0.5)) / 2);
     assertLoss(losses.get("nll"), -0.5, -0.75);
     assertLoss(losses.get("binary"), -Math.log(0.75 * 0.75 * 0.5 * 0.5) / 4);
     assertLoss(losses.get("logit"), -Math.log(1 / 1.25 * (0.75 / 1.75) * (0.5 / 1.5) / 1.5) / 4);
@@ -71,7 +73,9 @@ class LossesTest {
   @ParameterizedTest
   @ValueSource(longs = {-1, 2})
   void labelOutOfRangeIsRefused(long label) {
-    assertThat(assertThrows(IndexOutOfBoundsException.class, () -> run(0, label))).hasMessageThat().contains(label + " ");
+    assertThat(assertThrows(IndexOutOfBoundsException.class, () -> run(0, label)))
+        .hasMessageThat()
+        .contains(label + " ");
   }
 
   @Test

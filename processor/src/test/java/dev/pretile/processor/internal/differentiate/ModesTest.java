@@ -1,16 +1,17 @@
 package dev.pretile.processor.internal.differentiate;
 
-import com.google.common.collect.Range;
 import static com.google.common.truth.Truth.assertThat;
-import java.util.Arrays;
-import dev.pretile.processor.testing.Built;
-import dev.pretile.runtime.CompiledModel;
+
+import com.google.common.collect.Range;
 import dev.pretile.annotations.DType;
-import java.util.Map;
 import dev.pretile.processor.internal.onnx.OnnxBuilder;
-import dev.pretile.runtime.Tensor;
-import org.junit.jupiter.api.Test;
+import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Dropout and batch normalisation differ between {@code train} and {@code run}. */
 class ModesTest {
@@ -24,7 +25,8 @@ class ModesTest {
       }
       """;
 
-  private static final Map<String, Tensor> TWO_BATCHES = Map.of("x", Tensor.of(new float[] {0, 2, 10, 14}, 2, 2, 1));
+  private static final Map<String, Tensor> TWO_BATCHES =
+      Map.of("x", Tensor.of(new float[] {0, 2, 10, 14}, 2, 2, 1));
 
   @Test
   void dropoutIsSeededAndOnlyInTraining() {
@@ -115,12 +117,17 @@ class ModesTest {
     Tensor x = Training.random(1, 64, 1);
     double mean = Arrays.stream(Training.numbers(x)).average().orElseThrow();
 
-    long kept = Arrays.stream(Training.numbers(model.train(Map.of("x", x)).get("y"))).filter(y -> y != 0).count();
+    long kept =
+        Arrays.stream(Training.numbers(model.train(Map.of("x", x)).get("y")))
+            .filter(y -> y != 0)
+            .count();
 
     assertThat(kept).isIn(Range.closed(20L, 44L));
     Training.assertNear(model.weight("bias"), 1e-6, 5 - 0.1 * 4 * kept / 64);
     Training.assertNear(model.weight("mean"), 1e-6, 0.1 * mean);
     Training.assertNear(model.weight("scale"), 0, 1);
-    assertThat(model.run(Map.of("x", x)).get("y").toFloatArray()).usingExactEquality().containsNoneOf(new float[] {0});
+    assertThat(model.run(Map.of("x", x)).get("y").toFloatArray())
+        .usingExactEquality()
+        .containsNoneOf(new float[] {0});
   }
 }

@@ -1,18 +1,19 @@
 package dev.pretile.processor.internal.differentiate;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.concurrent.CompletableFuture;
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import dev.pretile.runtime.CompiledModel;
+
 import dev.pretile.annotations.DType;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
-import dev.pretile.runtime.Tensor;
-import org.junit.jupiter.api.Test;
 import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Updates against values worked out by hand. The gradient of {@code w} is the input {@code x}. */
 class OptimizerTest {
@@ -68,7 +69,8 @@ class OptimizerTest {
   @ParameterizedTest
   @CsvSource({"0, -0.1", "20, 19.292893"})
   void lambTrustsAZeroWeightAndCapsALargeOne(double start, double expected) {
-    CompiledModel model = model("optimizer = Optimizer.LAMB, learningRate = 0.1", start, DType.FLOAT32);
+    CompiledModel model =
+        model("optimizer = Optimizer.LAMB, learningRate = 0.1", start, DType.FLOAT32);
 
     model.train(X);
 
@@ -129,8 +131,12 @@ class OptimizerTest {
     model.train(X);
     byte[] before = Training.state(model);
 
-    assertThat(assertThrows(ArithmeticException.class, () -> model.train(x(Float.NaN, 1)))).hasMessageThat().contains("The loss 'loss' is NaN");
-    assertThat(assertThrows(ArithmeticException.class, () -> model.train(x(100, 1)))).hasMessageThat().contains("The update of 'w' is not finite");
+    assertThat(assertThrows(ArithmeticException.class, () -> model.train(x(Float.NaN, 1))))
+        .hasMessageThat()
+        .contains("The loss 'loss' is NaN");
+    assertThat(assertThrows(ArithmeticException.class, () -> model.train(x(100, 1))))
+        .hasMessageThat()
+        .contains("The update of 'w' is not finite");
 
     assertThat(Training.state(model)).isEqualTo(before);
   }
@@ -153,7 +159,9 @@ class OptimizerTest {
             .model();
     Map<String, Tensor> inputs = Map.of("x", Training.random(1, 64));
 
-    CompletableFuture<Void> training = CompletableFuture.runAsync(() -> IntStream.range(0, 3000).forEach(step -> model.train(inputs)));
+    CompletableFuture<Void> training =
+        CompletableFuture.runAsync(
+            () -> IntStream.range(0, 3000).forEach(step -> model.train(inputs)));
     do {
       Map<String, Tensor> outputs = model.run(inputs);
       assertThat(outputs.get("left")).isEqualTo(outputs.get("right"));

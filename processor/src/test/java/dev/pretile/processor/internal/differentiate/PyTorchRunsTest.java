@@ -1,23 +1,24 @@
 package dev.pretile.processor.internal.differentiate;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.apache.commons.csv.CSVRecord;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVFormat;
 import static com.google.common.truth.Truth.assertThat;
 import static com.google.common.truth.Truth.assertWithMessage;
+
+import dev.pretile.processor.testing.SharedData;
+import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
-import dev.pretile.processor.testing.SharedData;
-import java.nio.charset.StandardCharsets;
-import dev.pretile.runtime.Tensor;
-import dev.pretile.processor.testing.TestBuild;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Twenty steps from PyTorch's starting weights give its losses and its final weights. */
 class PyTorchRunsTest {
@@ -79,7 +80,8 @@ class PyTorchRunsTest {
           cnn         | sgd   | false | learningRate = 0.05
           transformer | adamw | true  | learningRate = 1e-3, weightDecay = 0.01
           """)
-  void matches(String network, String optimizer, boolean optimize, String members) throws IOException {
+  void matches(String network, String optimizer, boolean optimize, String members)
+      throws IOException {
     Path folder = SharedData.path("training").resolve(network);
     CompiledModel model =
         TestBuild.compile(
@@ -91,7 +93,11 @@ class PyTorchRunsTest {
                   @CrossEntropy(in = {"logits", "label"}) Tensor loss;
                 }
                 """
-                    .formatted(optimize, optimizer.toUpperCase(Locale.ROOT), members, Map.of("mlp", MLP, "cnn", CNN, "transformer", TRANSFORMER).get(network)))
+                    .formatted(
+                        optimize,
+                        optimizer.toUpperCase(Locale.ROOT),
+                        members,
+                        Map.of("mlp", MLP, "cnn", CNN, "transformer", TRANSFORMER).get(network)))
             .model();
     model.load(folder.resolve("initial.safetensors"));
 
@@ -108,12 +114,20 @@ class PyTorchRunsTest {
   }
 
   private static void assertWeights(CompiledModel model, Path expected) throws IOException {
-    SafetensorsReader.read(expected).tensors().forEach((name, entry) -> {
-      // A key's bias has no true gradient, and Adam magnifies the rounding noise that is left.
-      if (!name.endsWith("key.bias") && !name.endsWith("num_batches_tracked")) {
-        assertWithMessage(name).that(Training.numbers(model.weight(name))).usingTolerance(TOLERANCE).containsExactly(entry.data().toDoubles()).inOrder();
-      }
-    });
+    SafetensorsReader.read(expected)
+        .tensors()
+        .forEach(
+            (name, entry) -> {
+              // A key's bias has no true gradient, and Adam magnifies the rounding noise that is
+              // left.
+              if (!name.endsWith("key.bias") && !name.endsWith("num_batches_tracked")) {
+                assertWithMessage(name)
+                    .that(Training.numbers(model.weight(name)))
+                    .usingTolerance(TOLERANCE)
+                    .containsExactly(entry.data().toDoubles())
+                    .inOrder();
+              }
+            });
   }
 
   private static Map<String, Tensor> batch(List<CSVRecord> rows) {
@@ -126,7 +140,9 @@ class PyTorchRunsTest {
   }
 
   private static List<CSVRecord> rows(Path file) throws IOException {
-    try (CSVParser parser = CSVParser.parse(file, StandardCharsets.UTF_8, CSVFormat.DEFAULT.builder().setHeader().get())) {
+    try (CSVParser parser =
+        CSVParser.parse(
+            file, StandardCharsets.UTF_8, CSVFormat.DEFAULT.builder().setHeader().get())) {
       return parser.getRecords();
     }
   }

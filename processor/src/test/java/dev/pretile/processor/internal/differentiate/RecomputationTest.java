@@ -1,18 +1,19 @@
 package dev.pretile.processor.internal.differentiate;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.api.BeforeAll;
 import static com.google.common.truth.Truth.assertThat;
-import dev.pretile.processor.testing.Built;
-import dev.pretile.runtime.CompiledModel;
-import java.io.IOException;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import dev.pretile.processor.testing.TestBuild;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Recomputation trades cycles for memory, and changes no result. */
 class RecomputationTest {
@@ -54,15 +55,24 @@ class RecomputationTest {
             .filter(tensor -> tensor.get("kind").getAsString().equals("WEIGHT"))
             .mapToLong(tensor -> tensor.get("bytes").getAsLong())
             .sum();
-    long peak = program.getAsJsonArray("ipus").get(0).getAsJsonObject().get("peakBytes").getAsLong();
-    Measured measured = new Measured(peak - weights, program.get("cycles").getAsLong(), Training.state(model));
-    System.out.printf(Locale.ROOT, "recompute = %s %s: %,d bytes, %,d cycles%n", automatic, annotation, measured.activationBytes(), measured.cycles());
+    long peak =
+        program.getAsJsonArray("ipus").get(0).getAsJsonObject().get("peakBytes").getAsLong();
+    Measured measured =
+        new Measured(peak - weights, program.get("cycles").getAsLong(), Training.state(model));
+    System.out.printf(
+        Locale.ROOT,
+        "recompute = %s %s: %,d bytes, %,d cycles%n",
+        automatic,
+        annotation,
+        measured.activationBytes(),
+        measured.cycles());
     return measured;
   }
 
   @ParameterizedTest
   @CsvSource({"true, ''", "false, @Recompute"})
-  void halvesActivationsForAtMostFortyPercentMoreCycles(boolean automatic, String annotation) throws IOException {
+  void halvesActivationsForAtMostFortyPercentMoreCycles(boolean automatic, String annotation)
+      throws IOException {
     Measured recomputed = measure(automatic, annotation);
 
     assertThat(recomputed.activationBytes()).isAtMost(plain.activationBytes() / 2);
@@ -85,7 +95,10 @@ class RecomputationTest {
                 """)
             .program("train");
 
-    assertThat(Training.scheduled(program).stream().filter(name -> name.equals("loss") || name.contains("recomputed")).toList())
+    assertThat(
+            Training.scheduled(program).stream()
+                .filter(name -> name.equals("loss") || name.contains("recomputed"))
+                .toList())
         .containsExactly("loss", "active/recomputed")
         .inOrder();
   }

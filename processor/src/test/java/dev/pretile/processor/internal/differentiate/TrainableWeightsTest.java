@@ -1,15 +1,16 @@
 package dev.pretile.processor.internal.differentiate;
 
 import static com.google.common.truth.Truth.assertThat;
-import dev.pretile.processor.testing.Built;
+
 import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
 import java.io.IOException;
 import java.util.Map;
-import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
-import dev.pretile.runtime.Tensor;
 import org.junit.jupiter.api.Test;
-import dev.pretile.processor.testing.TestBuild;
 
 /** Which weights train, and the errors for those that cannot. */
 class TrainableWeightsTest {
@@ -31,7 +32,10 @@ class TrainableWeightsTest {
 
   @Test
   void frozenWeightsCostNoGradientAndNoState() throws IOException {
-    Built built = build("optimizer = Optimizer.ADAMW, frozen = \"body.*\"", "@Op(type = \"Floor\") Tensor steps;");
+    Built built =
+        build(
+            "optimizer = Optimizer.ADAMW, frozen = \"body.*\"",
+            "@Op(type = \"Floor\") Tensor steps;");
     CompiledModel model = built.model();
     Tensor body = model.weight("body.weight");
     Tensor head = model.weight("head.weight");
@@ -40,11 +44,23 @@ class TrainableWeightsTest {
 
     assertThat(model.weight("body.weight")).isEqualTo(body);
     assertThat(model.weight("head.weight")).isNotEqualTo(head);
-    assertThat(Training.scheduled(built.program("train")).stream().filter(name -> name.matches("body.*/(gradient|update).*")).toList()).isEmpty();
+    assertThat(
+            Training.scheduled(built.program("train")).stream()
+                .filter(name -> name.matches("body.*/(gradient|update).*"))
+                .toList())
+        .isEmpty();
     assertThat(SafetensorsReader.read(Training.saved(model)).tensors().keySet())
         .containsExactly(
-            "body.weight", "body.bias", "head.weight", "head.bias", "pretile.step", "pretile.learning_rate",
-            "pretile.exp_avg.head.weight", "pretile.exp_avg_sq.head.weight", "pretile.exp_avg.head.bias", "pretile.exp_avg_sq.head.bias");
+            "body.weight",
+            "body.bias",
+            "head.weight",
+            "head.bias",
+            "pretile.step",
+            "pretile.learning_rate",
+            "pretile.exp_avg.head.weight",
+            "pretile.exp_avg_sq.head.weight",
+            "pretile.exp_avg.head.bias",
+            "pretile.exp_avg_sq.head.bias");
   }
 
   @Test
@@ -75,13 +91,17 @@ class TrainableWeightsTest {
 
   @Test
   void opWithNoGradientIsAnErrorOnItsLine() {
-    build("", "@Op(type = \"Floor\") Tensor steps;\n@Relu Tensor active;").assertOnlyError(Code.NO_GRADIENT, "Floor", "'steps'", "'body.weight'");
-    build("", "@ArgMax(axis = 1) Tensor best;\n@Cast(to = DType.FLOAT32) Tensor number;").assertOnlyError(Code.NO_GRADIENT, "@ArgMax", "'best'");
+    build("", "@Op(type = \"Floor\") Tensor steps;\n@Relu Tensor active;")
+        .assertOnlyError(Code.NO_GRADIENT, "Floor", "'steps'", "'body.weight'");
+    build("", "@ArgMax(axis = 1) Tensor best;\n@Cast(to = DType.FLOAT32) Tensor number;")
+        .assertOnlyError(Code.NO_GRADIENT, "@ArgMax", "'best'");
   }
 
   @Test
   void maskBesideAPathWithAGradientIsAllowed() {
-    CompiledModel model = build("", "@Op(type = \"Sign\") Tensor sign; @Mul(in = {\"body\", \"sign\"}) Tensor size;").model();
+    CompiledModel model =
+        build("", "@Op(type = \"Sign\") Tensor sign; @Mul(in = {\"body\", \"sign\"}) Tensor size;")
+            .model();
     Tensor body = model.weight("body.weight");
 
     model.train(Map.of("x", Training.random(1, 4, 3)));

@@ -1,18 +1,19 @@
 package dev.pretile.processor.internal.differentiate;
 
 import static com.google.common.truth.Truth.assertThat;
-import dev.pretile.runtime.CompiledModel;
-import dev.pretile.annotations.DType;
-import java.nio.file.Files;
-import java.io.IOException;
+
 import com.google.gson.JsonObject;
+import dev.pretile.annotations.DType;
+import dev.pretile.processor.testing.Scratch;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
+import dev.pretile.runtime.internal.memory.Shape;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
 import java.util.Random;
-import dev.pretile.processor.testing.Scratch;
-import dev.pretile.runtime.internal.memory.Shape;
-import dev.pretile.runtime.Tensor;
 
 /** What the tests of training share. */
 final class Training {
@@ -49,6 +50,8 @@ final class Training {
   }
 
   static List<String> scheduled(JsonObject program) {
-    return program.getAsJsonArray("schedule").asList().stream().map(step -> step.getAsJsonObject().get("name").getAsString()).toList();
+    return program.getAsJsonArray("schedule").asList().stream()
+        .map(step -> step.getAsJsonObject().get("name").getAsString())
+        .toList();
   }
 }

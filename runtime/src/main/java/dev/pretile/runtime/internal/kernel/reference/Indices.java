@@ -25,7 +25,6 @@ final class Indices {
     return (int) (index < 0 ? index + size : index);
   }
 
-
   /** Visits the data at the position of each index, but always at the start of the axis. */
   static Walk lineStarts(Shape data, Shape indices, int axis) {
     int[] strides = data.strides();

@@ -1,24 +1,25 @@
 package dev.pretile.runtime.internal.kernel.reference;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.pretile.runtime.internal.memory.Buffer;
+
+import dev.pretile.annotations.DType;
 import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Context;
-import dev.pretile.annotations.DType;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.Formula;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Kernels;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import dev.pretile.runtime.internal.kernel.Params;
-import dev.pretile.runtime.internal.memory.TensorType;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The edges of the reference kernels that ONNX's own test cases do not reach. */
 class ReferenceKernelsTest {
@@ -29,13 +30,20 @@ class ReferenceKernelsTest {
       instructions.add(new Formula.Instruction(Fn.INPUT, inputs[i].type(), 0, 0, 0, i));
     }
     instructions.add(new Formula.Instruction(fn, type, 0, inputs.length - 1, 0, 0));
-    return run("elementwise", new Formula(instructions).addTo(Params.NONE), TensorType.of(type, inputs[0].size()), inputs);
+    return run(
+        "elementwise",
+        new Formula(instructions).addTo(Params.NONE),
+        TensorType.of(type, inputs[0].size()),
+        inputs);
   }
 
   private static Buffer run(String kernel, Params params, TensorType output, Buffer... inputs) {
-    List<TensorType> types = Arrays.stream(inputs).map(input -> TensorType.of(input.type(), input.size())).toList();
-    Buffer result = Buffer.allocate(output.dtype(), output.shape().count() + 1).view(1, output.shape().count());
-    Kernels.reference(new KernelCall(kernel, params, types, List.of(output))).run(inputs, new Buffer[] {result}, Context.SERIAL);
+    List<TensorType> types =
+        Arrays.stream(inputs).map(input -> TensorType.of(input.type(), input.size())).toList();
+    Buffer result =
+        Buffer.allocate(output.dtype(), output.shape().count() + 1).view(1, output.shape().count());
+    Kernels.reference(new KernelCall(kernel, params, types, List.of(output)))
+        .run(inputs, new Buffer[] {result}, Context.SERIAL);
     return result;
   }
 
@@ -68,7 +76,8 @@ class ReferenceKernelsTest {
     "SHIFT_LEFT, UINT8, 1, 64, 0"
   })
   void integersAreExactAndWrap(Fn fn, DType type, long a, long b, long expected) {
-    assertThat(apply(fn, type, Buffer.ofLongs(type, a), Buffer.ofLongs(type, b)).getLong(0)).isEqualTo(expected);
+    assertThat(apply(fn, type, Buffer.ofLongs(type, a), Buffer.ofLongs(type, b)).getLong(0))
+        .isEqualTo(expected);
   }
 
   @Test
@@ -82,7 +91,13 @@ class ReferenceKernelsTest {
     IndexOutOfBoundsException e =
         assertThrows(
             IndexOutOfBoundsException.class,
-            () -> run("gather", Params.NONE.with("axis", 0), TensorType.of(DType.FLOAT32, 1), Buffer.wrap(1, 2, 3), Buffer.ofLongs(DType.INT64, 1L << 32)));
+            () ->
+                run(
+                    "gather",
+                    Params.NONE.with("axis", 0),
+                    TensorType.of(DType.FLOAT32, 1),
+                    Buffer.wrap(1, 2, 3),
+                    Buffer.ofLongs(DType.INT64, 1L << 32)));
     assertThat(e).hasMessageThat().contains("4294967296 is outside the valid range, 0 to 2");
   }
 
@@ -90,19 +105,26 @@ class ReferenceKernelsTest {
   void transposeCrossesItsStrips() {
     int rows = 70;
     int columns = 3;
-    Params walk = Params.NONE.with("start", 0).with("sizes", columns, rows).with("strides", 1, columns);
+    Params walk =
+        Params.NONE.with("start", 0).with("sizes", columns, rows).with("strides", 1, columns);
     Buffer counting = Buffer.ofLongs(DType.FLOAT32, LongStream.range(0, 210).toArray());
 
     Buffer result = run("copy", walk, TensorType.of(DType.FLOAT32, columns, rows), counting);
 
-    assertThat(result.toLongs()).isEqualTo(LongStream.range(0, 210).map(i -> i % rows * columns + i / rows).toArray());
+    assertThat(result.toLongs())
+        .isEqualTo(LongStream.range(0, 210).map(i -> i % rows * columns + i / rows).toArray());
   }
 
   @Test
   void topKOrdersTiesAndNaN() {
     Params params = Params.NONE.with("axis", 0).with("largest", true).with("preferLast", false);
 
-    Buffer result = run("topK", params, TensorType.of(DType.INT64, 5), Buffer.wrap(-0f, 2, -1, Float.NaN, 0, 2));
+    Buffer result =
+        run(
+            "topK",
+            params,
+            TensorType.of(DType.INT64, 5),
+            Buffer.wrap(-0f, 2, -1, Float.NaN, 0, 2));
 
     assertThat(result.toLongs()).isEqualTo(new long[] {3, 1, 5, 0, 4});
   }
@@ -110,7 +132,12 @@ class ReferenceKernelsTest {
   @ParameterizedTest
   @CsvSource({"MAX, INT16, -32768", "MIN, UINT8, 255", "PRODUCT, INT64, 1", "MEAN, FLOAT16, NaN"})
   void reductionOfNothingIsTheIdentity(Combine combine, DType type, double expected) {
-    Buffer result = run("reduce", Params.NONE.with("combine", combine).with("axes", 0), TensorType.of(type), Buffer.allocate(type, 0));
+    Buffer result =
+        run(
+            "reduce",
+            Params.NONE.with("combine", combine).with("axes", 0),
+            TensorType.of(type),
+            Buffer.allocate(type, 0));
     assertThat(result.getDouble(0)).isEqualTo(expected);
   }
 }
