@@ -27,4 +27,7 @@ public @interface BatchNorm {
 
   /** Whether the layer has a {@code weight} and a {@code bias}. */
   boolean affine() default true;
+
+  /** If false, the layer keeps no running statistics, and {@code run} uses the batch's too. */
+  boolean trackRunningStats() default true;
 }

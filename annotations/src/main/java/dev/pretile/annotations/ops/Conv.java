@@ -44,4 +44,10 @@ public @interface Conv {
 
   /** Whether the layer adds a {@code bias}. */
   boolean bias() default true;
+
+  /**
+   * What the padding holds: {@code "zeros"}, {@code "reflect"}, {@code "replicate"} or {@code
+   * "circular"}.
+   */
+  String paddingMode() default "zeros";
 }

@@ -26,4 +26,7 @@ public @interface Embedding {
 
   /** The element type of the rows. */
   DType type() default DType.FLOAT32;
+
+  /** A row that starts as zeros and gets no gradient. Left out, there is none. */
+  int paddingIdx() default Integer.MIN_VALUE;
 }

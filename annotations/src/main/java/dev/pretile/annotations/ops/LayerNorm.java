@@ -28,4 +28,7 @@ public @interface LayerNorm {
 
   /** Whether the layer adds a {@code bias}. */
   boolean bias() default true;
+
+  /** The sizes of the last axes that are normalised together, in place of {@link #axis}. */
+  int[] normalizedShape() default {};
 }

@@ -25,4 +25,7 @@ public @interface RMSNorm {
 
   /** Whether the layer has a {@code weight}. */
   boolean elementwiseAffine() default true;
+
+  /** The sizes of the last axes that are normalised together, in place of {@link #axis}. */
+  int[] normalizedShape() default {};
 }

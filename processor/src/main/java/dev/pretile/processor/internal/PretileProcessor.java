@@ -8,9 +8,12 @@ import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.elaborate.LoneBlock;
 import dev.pretile.processor.internal.files.SearchPath;
 import dev.pretile.processor.internal.read.ModelReader;
+import dev.pretile.processor.internal.read.Strays;
 import dev.pretile.processor.internal.read.UnresolvedTypeException;
+import dev.pretile.processor.internal.spec.ModelSpec;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
@@ -32,6 +35,7 @@ import javax.lang.model.util.ElementFilter;
 public final class PretileProcessor extends AbstractProcessor {
   private final Set<String> sourceTypes = new HashSet<>();
   private final Set<Finding> printed = new HashSet<>();
+  private final Set<String> appliedBlocks = new HashSet<>();
 
   /** Why each waiting class waits. Only its name is kept, as elements go stale between rounds. */
   private final Map<String, String> deferred = new TreeMap<>();
@@ -60,6 +64,7 @@ public final class PretileProcessor extends AbstractProcessor {
       deferred.forEach((name, missing) -> reporter.report(unresolved(name, missing), type(name)));
       return true;
     }
+    Strays.find(round, reporter::report);
     Set<String> names = new TreeSet<>(deferred.keySet());
     deferred.clear();
     ElementFilter.typesIn(round.getElementsAnnotatedWithAny(Set.of(Model.class, Block.class)))
@@ -76,11 +81,12 @@ public final class PretileProcessor extends AbstractProcessor {
   private void process(TypeElement type, Consumer<Finding> report) {
     Origin origin = Origin.ofClass(name(type)).withAnnotation("Model");
     try {
-      ModelReader reader = new ModelReader(processingEnv, sourceTypes);
+      ModelSpec spec = new ModelReader(processingEnv, sourceTypes).read(type);
+      appliedBlocks.addAll(spec.blocks().keySet());
       if (isModel(type)) {
-        new ModelBuild(processingEnv, type, report).build(reader.read(type));
-      } else {
-        reader.checkBlock(type).forEach(report);
+        new ModelBuild(processingEnv, type, report).build(spec);
+      } else if (!appliedBlocks.contains(spec.name())) {
+        LoneBlock.check(spec);
       }
     } catch (UnresolvedTypeException e) {
       deferred.put(name(type), String.valueOf(e.getMessage()));

@@ -67,7 +67,7 @@ final class Expansion {
 
   void expand(Frame frame) {
     frames.add(frame);
-    if (frame.caller() == null) {
+    if (frame.isModel()) {
       // Callers pass inputs in the order of declaration, whatever reads them first.
       frame.spec().inputs().forEach(field -> expand(new Frame.Site(frame, field)));
     }
@@ -142,7 +142,7 @@ final class Expansion {
     boolean namesWeights =
         maker.is(Apply.class)
             || maker.is(Weight.class)
-            || maker.is(Constant.class)
+            || (maker.is(Constant.class) && !maker.gives("fill") && !maker.gives("values"))
             || !Layers.parts(maker).isEmpty();
     site.field()
         .find(Name.class)
@@ -182,7 +182,8 @@ final class Expansion {
       case "Input" -> List.of(Leaves.input(call));
       case "Weight" -> List.of(Leaves.weight(call));
       case "Constant" -> List.of(Leaves.constant(call));
-      case "RemoteStore", "RemoteLoad" -> remoteOps.expand(call, !errors.isEmpty());
+      case "RemoteStore", "RemoteLoad" ->
+          remoteOps.expand(call, !errors.isEmpty() || !frames.get(0).isModel());
       default -> Ops.expand(call);
     };
   }

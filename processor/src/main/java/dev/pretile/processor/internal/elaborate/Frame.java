@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.elaborate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.pretile.annotations.Model;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.spec.ClassSpec;
 import dev.pretile.processor.internal.spec.FieldSpec;
@@ -47,6 +48,10 @@ record Frame(
 
   ClassSpec spec() {
     return outline.spec();
+  }
+
+  boolean isModel() {
+    return caller == null && spec().has(Model.class);
   }
 
   /** An origin in this class, with the uses that led here. */

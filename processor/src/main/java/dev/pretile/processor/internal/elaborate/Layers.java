@@ -6,12 +6,17 @@ import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.op.Attribute;
 import dev.pretile.processor.internal.primitive.Bounds;
+import dev.pretile.processor.internal.primitive.Detach;
+import dev.pretile.processor.internal.primitive.Emitter;
+import dev.pretile.processor.internal.primitive.Expr;
 import dev.pretile.processor.internal.primitive.Normalize;
 import dev.pretile.processor.internal.primitive.Rules;
 import dev.pretile.processor.internal.spec.Marker;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.program.Mode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +43,8 @@ final class Layers {
       case "RMSNorm" -> layer.flag("elementwiseAffine") ? List.of(WEIGHT) : List.of();
       case "GroupNorm", "InstanceNorm" -> layer.flag("affine") ? both : List.of();
       case "BatchNorm" ->
-          layer.flag("affine") ? List.of(WEIGHT, BIAS, MEAN, VARIANCE) : List.of(MEAN, VARIANCE);
+          List.of(WEIGHT, BIAS, MEAN, VARIANCE)
+              .subList(layer.flag("affine") ? 0 : 2, layer.flag("trackRunningStats") ? 4 : 2);
       default -> List.of();
     };
   }
@@ -60,10 +66,20 @@ final class Layers {
             layer.constant("type", DType.class),
             layer.integer("numEmbeddings"),
             layer.integer("embeddingDim"));
-    Value table = call.weight(WEIGHT, type, new Start.Normal(), true);
+    int rows = type.shape().size(0);
+    Members.within(layer, "paddingIdx", -rows, rows - 1);
+    int padding = layer.gives("paddingIdx") ? Math.floorMod(layer.integer("paddingIdx"), rows) : -1;
+    Value table = call.weight(WEIGHT, type, new Start.Normal(padding), true);
     Rules.floating(table);
+    Emitter g = call.g();
     // Gather alone would count a negative id from the end, where PyTorch refuses it.
-    return call.g().gather(table, call.g().emit(new Bounds(0, table.size(0) - 1), ids), 0);
+    Value checked = g.emit(new Bounds(0, rows - 1), ids);
+    Value found = g.gather(table, checked, 0);
+    if (padding < 0 || g.builder().target().mode() == Mode.RUN) {
+      return found;
+    }
+    Expr isPadding = Expr.of(g.unsqueeze(checked, -1)).equal(Expr.integer(DType.INT64, padding));
+    return g.map(isPadding.choose(Expr.of(g.emit(new Detach(), found)), Expr.of(found)));
   }
 
   static Value convolution(Call call) {
@@ -98,7 +114,7 @@ final class Layers {
     return call.expand(
         layer.name(),
         attributes,
-        x,
+        Sliding.padded(call, x, attributes),
         weight,
         optional(call, BIAS, x.type().with(Shape.of(channels)), start));
   }
@@ -106,6 +122,11 @@ final class Layers {
   static Value batchNorm(Call call) {
     Value x = floatingInput(call, 2);
     TensorType type = x.type().with(Shape.of(x.size(1)));
+    if (!call.marker().flag("trackRunningStats")) {
+      // Each channel's statistics over the batch are those of one sample with the batch inside it.
+      Value channels = call.g().unsqueeze(call.g().moveAxis(x, 1, 0), 0);
+      return call.g().moveAxis(call.g().squeeze(groupNorm(call, channels, x.size(1)), 0), 0, 1);
+    }
     // ONNX's momentum is the share of the old statistics, and PyTorch's that of the batch's.
     return call.expand(
         "BatchNormalization",
@@ -125,8 +146,12 @@ final class Layers {
   static Value groupNorm(Call call) {
     Marker layer = call.marker();
     Value x = floatingInput(call, layer.gives("groups") ? 2 : 3);
+    return groupNorm(call, x, layer.gives("groups") ? layer.integer("groups") : x.size(1));
+  }
+
+  private static Value groupNorm(Call call, Value x, int groups) {
+    Marker layer = call.marker();
     TensorType type = x.type().with(Shape.of(x.size(1)));
-    int groups = layer.gives("groups") ? layer.integer("groups") : x.size(1);
     return call.expand(
         "GroupNormalization",
         Map.of(
@@ -140,7 +165,7 @@ final class Layers {
   static Value layerNorm(Call call) {
     Marker layer = call.marker();
     Value x = floatingInput(call, 1);
-    int axis = Rules.axis(layer.integer("axis"), x.rank());
+    int axis = firstNormalised(layer, x);
     TensorType type = x.type().with(x.shape().range(axis, x.rank()));
     List<Value> operands = new ArrayList<>(List.of(x));
     parts(layer)
@@ -149,6 +174,27 @@ final class Layers {
                 operands.add(call.weight(part, type, part.equals(WEIGHT) ? ONES : ZEROS, true)));
     double eps = Double.isNaN(layer.real("eps")) ? machineEpsilon(x.dtype()) : layer.real("eps");
     return call.g().emit(new Normalize(axis, eps, layer.name().equals("LayerNorm")), operands);
+  }
+
+  private static int firstNormalised(Marker layer, Value x) {
+    int[] sizes = layer.integers("normalizedShape");
+    if (sizes.length == 0) {
+      return Rules.axis(layer.integer("axis"), x.rank());
+    }
+    Members.unused(layer, "beside 'normalizedShape'", "axis");
+    int axis = Math.max(0, x.rank() - sizes.length);
+    if (!Arrays.equals(sizes, x.shape().range(axis, x.rank()).toArray())) {
+      throw new Rejection(
+          Code.SHAPE_MISMATCH,
+          layer
+              + " has normalizedShape = "
+              + Arrays.toString(sizes)
+              + ", which is not how "
+              + x
+              + " ends.",
+          "Correct it, or leave it out to normalise the last axis.");
+    }
+    return axis;
   }
 
   /** PyTorch takes that of the type in which it computes, which is FLOAT32 for the 16-bit types. */

@@ -68,7 +68,14 @@ final class Ops {
     NOT_NEGATIVE.forEach(member -> Members.atLeast(op, member, 0));
     SHARES.forEach(member -> Members.within(op, member, 0, 1));
     Members.within(op, "outputs", 1, MAX_OUTPUTS);
-    if (op.gives("kernel")) {
+    op.members().keySet().stream()
+        .filter(
+            name -> op.member(name).isNumeric() && !name.equals("fill") && !name.equals("values"))
+        .forEach(name -> Members.check(op, name, number -> !number.isNaN(), "a number"));
+    if (op.name().equals("Resize") && op.gives("scales") == op.gives("sizes")) {
+      throw new Rejection(
+          Code.BAD_MEMBER, "@Resize needs either 'scales' or 'sizes'.", "Give just one of them.");
+    } else if (op.gives("kernel")) {
       Members.atLeast(op, "pads", 0);
     } else if (op.name().equals("Op")) {
       definition(op.text("type"));

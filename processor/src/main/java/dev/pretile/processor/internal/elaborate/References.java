@@ -57,7 +57,7 @@ final class References {
   }
 
   private RuntimeException unknown(Frame frame, String reference, String reader) {
-    boolean inModel = frame.caller() == null;
+    boolean inModel = frame.isModel();
     if (inModel && imported.isUnreadable()) {
       return new Skipped();
     }

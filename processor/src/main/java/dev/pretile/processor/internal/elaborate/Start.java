@@ -13,8 +13,8 @@ sealed interface Start {
   /** Uniform within {@code ±1 / sqrt(fanIn)}, as PyTorch's dense and convolution layers start. */
   record Uniform(long fanIn) implements Start {}
 
-  /** Standard normal, as PyTorch's embeddings start. */
-  record Normal() implements Start {}
+  /** Standard normal, as PyTorch's embeddings start; but for a row of zeros, unless that is -1. */
+  record Normal(int zeroRow) implements Start {}
 
   /** Only the weights file can give its values. */
   record FromFile() implements Start {}
@@ -38,6 +38,10 @@ sealed interface Start {
       data.setDouble(
           i,
           this instanceof Normal ? random.nextGaussian() : (2.0 * random.nextFloat() - 1) * bound);
+    }
+    if (this instanceof Normal normal && normal.zeroRow() >= 0) {
+      int width = type.shape().size(1);
+      Buffer.allocate(type.dtype(), width).copyTo(0, data, normal.zeroRow() * width, width);
     }
     return data;
   }

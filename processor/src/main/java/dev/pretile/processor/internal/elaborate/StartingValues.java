@@ -11,7 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** The first values of a model's own weights, made once and shared by all its programs. */
-final class StartingValues {
+final class StartingValues implements Weights.Source {
   private record Entry(TensorType type, Buffer data, Map<String, Integer> dims) {}
 
   private final WeightsFile file;
@@ -21,7 +21,8 @@ final class StartingValues {
     this.file = file;
   }
 
-  Buffer of(String name, TensorType type, Start start, Target target) {
+  @Override
+  public Buffer of(String name, TensorType type, Start start, Target target) {
     Entry known = entries.get(name);
     if (known == null) {
       known = new Entry(type, make(name, type, start, target.settings()), target.dims());

@@ -5,6 +5,7 @@ import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.GraphBuilder;
+import dev.pretile.processor.internal.ir.Target;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorType;
@@ -17,11 +18,16 @@ import java.util.Set;
 final class Weights {
   private record Declared(Value value, WeightPath path, Origin origin, Set<String> names) {}
 
+  /** Gives a weight its first elements. */
+  interface Source {
+    Buffer of(String name, TensorType type, Start start, Target target);
+  }
+
   private final GraphBuilder builder;
-  private final StartingValues startingValues;
+  private final Source startingValues;
   private final Map<String, Declared> declared = new HashMap<>();
 
-  Weights(GraphBuilder builder, StartingValues startingValues) {
+  Weights(GraphBuilder builder, Source startingValues) {
     this.builder = builder;
     this.startingValues = startingValues;
   }

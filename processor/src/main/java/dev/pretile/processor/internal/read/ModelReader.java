@@ -50,7 +50,7 @@ public final class ModelReader {
   }
 
   /**
-   * Reads a {@code @Model} class. Mistakes are in the result.
+   * Reads a {@code @Model} or {@code @Block} class. Mistakes are in the result.
    *
    * @throws UnresolvedTypeException if the class should be read again in a later round
    */
@@ -66,11 +66,6 @@ public final class ModelReader {
     String packageName = elements.getPackageOf(type).getQualifiedName().toString();
     return new ModelSpec(
         packageName, List.copyOf(simpleNames), isPublic, model, reading.blocks, reading.errors);
-  }
-
-  /** The mistakes in a {@code @Block} class that show without a use of it. */
-  public List<Finding> checkBlock(TypeElement type) {
-    return read(type).errors();
   }
 
   /** The state of one walk over a class and its blocks. */

@@ -1,5 +1,11 @@
 package dev.pretile.processor.internal.elaborate;
 
+import static com.google.common.truth.Truth.assertThat;
+
+import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Message;
+import dev.pretile.processor.testing.TestBuild;
+import javax.tools.Diagnostic;
 import org.junit.jupiter.api.Test;
 
 class LanguageErrorsTest {
@@ -64,6 +70,29 @@ class LanguageErrorsTest {
           @Input("2") @Output Tensor x;
         }
         """);
+  }
+
+  @Test
+  void aLibraryIsCheckedWithoutAModel() {
+    String source =
+        """
+        @Block class Outer {
+          @Input("rows, width") Tensor x;
+          @Constant("width") Tensor fromAFile;
+          @Linear(in = "x") @Bind("units = setByTheUser") Tensor dense;
+          @Apply @Output Inner inner;
+        }
+        @Block class Inner {
+          @Input Tensor x;
+          @Relu(in = "z") @Output Tensor y; // unknown-name: 'z'
+        }
+        class Forgotten { @Input("1") @Output Tensor x; @Relu @Output Tensor y; }
+        """;
+    Built built = TestBuild.compile(source);
+
+    Mistakes.assertReported(source, built);
+    assertThat(built.messages(Diagnostic.Kind.WARNING).stream().map(Message::line).toList())
+        .containsExactly(11L);
   }
 
   @Test

@@ -50,6 +50,24 @@ class WeightsTest {
         .isNotEqualTo(model.weight("dense.weight").toFloatArray());
   }
 
+  @Test
+  void thePaddingRowStartsAtZeroAndDoesNotTrain() {
+    CompiledModel model =
+        TestBuild.compile(
+                """
+                @Model @Train(learningRate = 1) class Net {
+                  @Input(value = "3", type = DType.INT32) Tensor ids;
+                  @Embedding(numEmbeddings = 2, embeddingDim = 1, paddingIdx = -1) Tensor embed;
+                  @ReduceSum Tensor loss;
+                }
+                """)
+            .model();
+    float start = model.weight("embed.weight").toFloatArray()[0];
+    model.train(Map.of("ids", Tensor.of(new int[] {0, 1, 0}, 3)));
+
+    assertThat(model.weight("embed.weight").toFloatArray()).isEqualTo(new float[] {start - 2, 0});
+  }
+
   private static void assertSpread(Tensor weight, double deviation, double bound) {
     double[] values = Array.of(weight).data;
     assertThat(Arrays.stream(values).average().orElseThrow()).isWithin(0.1 * deviation).of(0);
