@@ -76,6 +76,18 @@ public abstract class CompiledModel {
   }
 
   /**
+   * Writes what {@link #run} computes, with the current weights, as an ONNX file. An existing file
+   * is replaced atomically.
+   *
+   * @throws IllegalStateException if the model has no {@code @Train}, or has an op that ONNX cannot
+   *     express
+   * @throws java.io.UncheckedIOException if the file cannot be written; an old one is then intact
+   */
+  public final void saveOnnx(Path file) {
+    Checkpoint.saveOnnx(engine, file);
+  }
+
+  /**
    * Replaces the weights with those of a safetensors file, such as a PyTorch {@code state_dict}.
    * Training resumes from a file that {@link #save} wrote; a file with no optimizer state resets
    * that state. If this throws, the model is unchanged.

@@ -15,6 +15,7 @@ import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.lower.Lowering;
 import dev.pretile.processor.internal.lower.Planned;
 import dev.pretile.processor.internal.lower.StateTable;
+import dev.pretile.processor.internal.onnx.Exporter;
 import dev.pretile.processor.internal.place.Copies;
 import dev.pretile.processor.internal.place.Pipeline;
 import dev.pretile.processor.internal.place.Placer;
@@ -70,12 +71,11 @@ public final class Compiler {
   }
 
   private Compilation model(Elaborated model) {
-    List<Reported> programs =
+    List<Graph> graphs =
         NeededInputs.keep(
-                model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList())
-            .stream()
-            .map(graph -> program(log.checked("read", graph)))
-            .toList();
+            model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList());
+    List<Reported> programs =
+        graphs.stream().map(graph -> program(log.checked("read", graph))).toList();
     Bundle bundle =
         new Bundle(
             model.graphs().get(0).settings().model(),
@@ -83,7 +83,8 @@ public final class Compiler {
             programs.stream().map(program -> program.timeline().program()).toList(),
             model.inputNames(),
             model.ignored(),
-            model.fresh());
+            model.fresh(),
+            log.step("export", () -> Exporter.export(graphs)));
     BundleChecker.check(bundle);
     log.finish();
     return new Compilation(bundle, state, programs);

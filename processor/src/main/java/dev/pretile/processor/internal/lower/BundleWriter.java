@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.lower;
 
+import com.google.protobuf.ByteString;
 import dev.pretile.processor.internal.lower.proto.Format;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.Shape;
@@ -35,6 +36,16 @@ public final class BundleWriter {
             .addAllInputNames(bundle.inputNames())
             .addAllIgnored(bundle.ignored())
             .addAllFresh(bundle.fresh());
+    message.setExportObstacle(bundle.export().obstacle());
+    bundle
+        .export()
+        .parts()
+        .forEach(
+            part ->
+                message
+                    .addExportPartsBuilder()
+                    .setBytes(ByteString.copyFrom(part.bytes().duplicate()))
+                    .setWeight(part.weight()));
     bundle.state().forEach(tensor -> message.addState(stateTensor(tensor)));
     bundle.programs().forEach(program -> message.addPrograms(program(program)));
     params.keySet().forEach(set -> message.addParams(params(set)));

@@ -43,6 +43,10 @@ public final class DirectBuild {
 
   /** Compiles for inputs like these. */
   public static Compilation compile(byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
+    return Compiler.compile(elaborate(model, inputs, fixed), note -> {});
+  }
+
+  static Elaborated elaborate(byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
     Settings settings = Settings.defaults("Net");
     Map<String, Shape> shapes = new TreeMap<>();
     inputs.forEach((name, tensor) -> shapes.put(name, Shape.of(tensor.shape())));
@@ -57,9 +61,7 @@ public final class DirectBuild {
                 settings.origin(), shapes, constants, file.outputNames(), name -> Directives.NONE),
             builder)
         .forEach((name, value) -> builder.output(name, value, settings.origin()));
-    return Compiler.compile(
-        new Elaborated(List.of(builder.build()), file.inputNames(), List.of(), List.of()),
-        note -> {});
+    return new Elaborated(List.of(builder.build()), file.inputNames(), List.of(), List.of());
   }
 
   /** Loads a compiled model from its stored form. */

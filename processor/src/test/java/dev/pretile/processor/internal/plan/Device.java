@@ -102,7 +102,8 @@ final class Device {
             List.of(change.apply(original.programs().get(0))),
             names,
             List.of(),
-            List.of());
+            List.of(),
+            original.export());
     ByteArrayOutputStream weights = new ByteArrayOutputStream();
     try {
       compilation.writeWeights(weights);

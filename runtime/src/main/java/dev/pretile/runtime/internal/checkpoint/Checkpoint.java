@@ -5,13 +5,16 @@ import dev.pretile.runtime.internal.exec.Engine;
 import dev.pretile.runtime.internal.exec.Snapshot;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.program.Bundle;
+import dev.pretile.runtime.internal.program.Export;
 import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.StateTensor;
+import dev.pretile.runtime.internal.safetensors.AtomicFile;
 import dev.pretile.runtime.internal.safetensors.Safetensors;
 import dev.pretile.runtime.internal.safetensors.SafetensorsReader;
 import dev.pretile.runtime.internal.safetensors.SafetensorsWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -48,6 +51,31 @@ public final class Checkpoint {
         Map.of("format", "pt", VERSION_KEY, String.valueOf(FORMAT_VERSION));
     try {
       SafetensorsWriter.write(new Safetensors(tensors, metadata), file);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot save " + file + ": " + describe(e), e);
+    }
+  }
+
+  /** Fills the gaps in the model's ONNX form from one snapshot. */
+  public static void saveOnnx(Engine engine, Path file) {
+    Export export = engine.bundle().export();
+    if (export.parts().isEmpty()) {
+      throw new IllegalStateException(
+          engine.bundle().model() + " cannot be saved as ONNX: " + export.obstacle());
+    }
+    Snapshot snapshot = engine.snapshot();
+    try {
+      AtomicFile.write(
+          file,
+          out -> {
+            for (Export.Part part : export.parts()) {
+              Channels.newChannel(out).write(part.bytes().duplicate());
+              if (!part.weight().isEmpty()) {
+                SafetensorsWriter.writeData(
+                    snapshot.get(engine.indexOf(StateTensor.Kind.WEIGHT, part.weight())), out);
+              }
+            }
+          });
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot save " + file + ": " + describe(e), e);
     }

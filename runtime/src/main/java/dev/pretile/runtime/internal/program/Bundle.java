@@ -15,7 +15,8 @@ public record Bundle(
     List<Program> programs,
     List<String> inputNames,
     List<String> ignored,
-    List<String> fresh) {
+    List<String> fresh,
+    Export export) {
 
   /** The version of the stored form that this release writes, and the newest that it reads. */
   public static final int FORMAT_VERSION = 1;

@@ -70,7 +70,21 @@ public final class BundleReader {
       programs.add(program(program));
     }
     return new Bundle(
-        message.text(2), state, programs, message.texts(5), message.texts(6), message.texts(7));
+        message.text(2),
+        state,
+        programs,
+        message.texts(5),
+        message.texts(6),
+        message.texts(7),
+        export(message));
+  }
+
+  private static Export export(Message bundle) throws IOException {
+    List<Export.Part> parts = new ArrayList<>();
+    for (Message part : bundle.messages(9)) {
+      parts.add(new Export.Part(part.bytes(1), part.text(2)));
+    }
+    return new Export(parts, bundle.text(10));
   }
 
   private static Params params(Message message) throws IOException {

@@ -4,6 +4,7 @@ import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
 import dev.pretile.runtime.internal.kernel.Params;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -70,6 +71,15 @@ final class Message {
   String text(int field) {
     int span = find(field, 0);
     return span < 0 ? "" : textAt(span);
+  }
+
+  /** A copy, so that it does not keep the whole program's bytes alive. */
+  ByteBuffer bytes(int field) {
+    int span = find(field, 0);
+    return ByteBuffer.wrap(
+        span < 0
+            ? new byte[0]
+            : Arrays.copyOfRange(bytes, spans[span + 1], spans[span + 1] + spans[span + 2]));
   }
 
   <E extends Enum<E>> E choice(int field, E[] choices) {

@@ -6,23 +6,16 @@ import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.RawData;
 import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.runtime.internal.memory.Types;
-import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 
 /** Writes safetensors files. Equal contents give equal bytes, whatever the maps' order. */
 public final class SafetensorsWriter {
@@ -30,18 +23,7 @@ public final class SafetensorsWriter {
 
   /** Replaces {@code file} atomically: after a failure or a crash, the old file is still whole. */
   public static void write(Safetensors contents, Path file) throws IOException {
-    Path target = Files.exists(file) ? file.toRealPath() : file;
-    Path partial = target.resolveSibling(".pretile-" + UUID.randomUUID() + ".partial");
-    try {
-      try (FileChannel channel =
-          FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        write(contents, new BufferedOutputStream(Channels.newOutputStream(channel)));
-        channel.force(true);
-      }
-      Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      Files.deleteIfExists(partial);
-    }
+    AtomicFile.write(file, out -> write(contents, out));
   }
 
   /** Writes and flushes, and leaves the stream open. */
@@ -96,7 +78,8 @@ public final class SafetensorsWriter {
     return "{" + String.join(",", members) + "}";
   }
 
-  private static void writeData(Buffer data, OutputStream out) throws IOException {
+  /** Writes a buffer's little-endian elements, a chunk at a time. */
+  public static void writeData(Buffer data, OutputStream out) throws IOException {
     for (int done = 0; done < data.size(); ) {
       int count = Math.min(Safetensors.CHUNK_ELEMENTS, data.size() - done);
       out.write(RawData.encode(data.view(done, count)));

@@ -1,0 +1,219 @@
+package dev.pretile.processor.internal.onnx;
+
+import static com.google.common.truth.Truth.assertThat;
+import static dev.pretile.annotations.DType.BOOL;
+import static dev.pretile.annotations.DType.FLOAT32;
+import static dev.pretile.annotations.DType.INT64;
+import static dev.pretile.processor.internal.onnx.Samples.scalar;
+import static dev.pretile.processor.internal.onnx.Samples.vector;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.pretile.processor.internal.diagnostic.Code;
+import dev.pretile.processor.internal.diagnostic.CompileException;
+import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.runtime.Tensor;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** If, Loop, Scan and a model's own functions. */
+class ControlFlowTest {
+  private static final Map<String, Tensor> X = Map.of("x", vector(FLOAT32, 1, 2));
+
+  private static OnnxBuilder model() {
+    return OnnxBuilder.model(17).imports("local", 1).input("x", FLOAT32, 2);
+  }
+
+  private static float[] run(OnnxBuilder model) {
+    return DirectBuild.run(model.toBytes(), X, List.of()).get("y").toFloatArray();
+  }
+
+  private static void assertRefused(OnnxBuilder model, Code code, String phrase) {
+    List<Finding> findings = assertThrows(CompileException.class, () -> run(model)).findings();
+    assertThat(findings.stream().map(Finding::code).toList()).containsExactly(code);
+    assertThat(findings.get(0).message()).contains(phrase);
+  }
+
+  private static OnnxBuilder branch(String op, String inputs, Object... attributes) {
+    return OnnxBuilder.body().node(op, inputs, "r", attributes).outputs("r");
+  }
+
+  @Test
+  void branchNotTakenIsNotChecked() {
+    OnnxBuilder model =
+        model()
+            .initializer("c", scalar(BOOL, 0))
+            .node(
+                "If",
+                "c",
+                "y",
+                "then_branch",
+                branch("Unheard", "x"),
+                "else_branch",
+                branch("Neg", "x"))
+            .outputs("y");
+    assertThat(run(model)).isEqualTo(new float[] {-1, -2});
+  }
+
+  private static OnnxBuilder onSign(OnnxBuilder then, OnnxBuilder otherwise) {
+    return model()
+        .initializer("zero", scalar(FLOAT32, 0))
+        .node("ReduceSum", "x", "sum")
+        .node("Greater", "sum zero", "c")
+        .node("If", "c", "y", "then_branch", then, "else_branch", otherwise)
+        .outputs("y");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 1})
+  void conditionAtRunTime(int sign) {
+    Peer.assertAgrees(
+        onSign(branch("Sqrt", "x"), branch("Neg", "x")),
+        Map.of("x", vector(FLOAT32, sign, 4 * sign)));
+  }
+
+  @Test
+  void branchesOfDifferentShapes() {
+    assertRefused(
+        onSign(branch("Neg", "x"), branch("Concat", "x x", "axis", 0)),
+        Code.DATA_DEPENDENT_SHAPE,
+        "node 'y_node' (If)");
+  }
+
+  /** Doubles its value while the sum is below the outer tensor {@code limit}. */
+  private static OnnxBuilder doubling() {
+    return OnnxBuilder.body()
+        .input("i", INT64)
+        .input("go", BOOL)
+        .input("v", FLOAT32, 2)
+        .node("Add", "v v", "twice")
+        .node("ReduceSum", "twice", "total", "keepdims", 0)
+        .node("Less", "total limit", "again")
+        .output("again", BOOL)
+        .output("twice", FLOAT32, 2);
+  }
+
+  private static OnnxBuilder loop(long trips, String inputs, String outputs, OnnxBuilder body) {
+    return model()
+        .initializer("n", Tensor.of(new long[] {trips}, new int[0]))
+        .initializer("yes", scalar(BOOL, 1))
+        .initializer("limit", scalar(FLOAT32, 20))
+        .node("Loop", inputs, outputs, "body", body)
+        .outputs(outputs);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 3})
+  void countedLoopWithScanOutput(int trips) {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .input("i", INT64)
+            .input("go", BOOL)
+            .input("v", FLOAT32, 2)
+            .node("Identity", "go", "again")
+            .node("Cast", "i", "f", "to", 1)
+            .node("Add", "v f", "next")
+            .node("Mul", "next x", "seen")
+            .output("again", BOOL)
+            .output("next", FLOAT32, 2)
+            .output("seen", FLOAT32, 2);
+    Peer.assertAgrees(loop(trips, "n yes x", "y all", body), X);
+  }
+
+  @Test
+  void loopThatTheDataEndsEarly() {
+    assertThat(run(loop(10, "n yes x", "y", doubling()))).isEqualTo(new float[] {8, 16});
+  }
+
+  @Test
+  void loopWithNoBound() {
+    assertRefused(
+        loop(Long.MAX_VALUE, "n yes x", "y", doubling()),
+        Code.DATA_DEPENDENT_SHAPE,
+        "How often it runs");
+  }
+
+  @Test
+  void loopThatNeverEnds() {
+    assertRefused(
+        loop(0, "_ yes x", "y", OnnxBuilder.body().inputs("i go v").outputs("go v")),
+        Code.UNSUPPORTED,
+        "which is the limit");
+  }
+
+  @Test
+  void scanBackwardsAlongAnInnerAxis() {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .input("sum", FLOAT32, 2)
+            .input("item", FLOAT32, 2)
+            .node("Add", "sum item", "next")
+            .node("Neg", "next", "seen")
+            .output("next", FLOAT32, 2)
+            .output("seen", FLOAT32, 2);
+    int[] one = {1};
+    OnnxBuilder model =
+        model()
+            .initializer("items", new Samples().normal(2, 3))
+            .node(
+                "Scan",
+                "x items",
+                "y all",
+                "body",
+                body,
+                "num_scan_inputs",
+                1,
+                "scan_input_axes",
+                one,
+                "scan_input_directions",
+                one,
+                "scan_output_axes",
+                new int[] {-1},
+                "scan_output_directions",
+                one)
+            .outputs("y all");
+    Peer.assertAgrees(model, X);
+  }
+
+  @Test
+  void functionsWithAttributesDefaultsAndOmittedInputs() {
+    OnnxBuilder inner =
+        OnnxBuilder.model(17)
+            .inputs("a low")
+            .node("LeakyRelu", "a", "b", "alpha", "@slope")
+            .node("Clip", "b low", "c")
+            .outputs("c");
+    OnnxBuilder outer =
+        OnnxBuilder.model(17)
+            .inputs("a")
+            .node("Neg", "a", "b")
+            .node("local:Inner", "b", "c", "slope", "@given")
+            .outputs("c");
+    OnnxBuilder model =
+        model()
+            .function("Inner", inner, "slope", 0.5)
+            .function("Outer", outer)
+            .node("local:Outer", "x", "p", "given", 0.25)
+            .node("local:Outer", "x", "q")
+            .node("Concat", "p q", "y", "axis", 0)
+            .outputs("y");
+    assertThat(run(model)).isEqualTo(new float[] {-0.25f, -0.5f, -0.5f, -1});
+  }
+
+  @Test
+  void functionThatCallsItself() {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .inputs("a")
+            .node("local:Again", "a", "b")
+            .node("local:Again", "a", "c")
+            .node("Add", "b c", "d")
+            .outputs("d");
+    assertRefused(
+        model().function("Again", body).node("local:Again", "x", "y").outputs("y"),
+        Code.UNSUPPORTED,
+        "nested more than");
+  }
+}
