@@ -14,8 +14,8 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /**
- * Keeps the table of {@code docs/ops.md} equal to the registry. {@code -Dpretile.updateDocs=true}
- * rewrites it.
+ * Keeps the tables of {@code docs/ops.md} equal to the registry. {@code -Dpretile.updateDocs=true}
+ * rewrites them.
  */
 class OpsPageTest {
   private static final Path PAGE = Path.of("..", "docs", "ops.md");
@@ -26,7 +26,14 @@ class OpsPageTest {
   void pageListsTheRegistry() throws IOException {
     String page = Files.readString(PAGE).replace("\r\n", "\n");
     assertThat(page).contains(MARKER);
-    String expected = page.substring(0, page.indexOf(MARKER)) + MARKER + table();
+    String expected =
+        page.substring(0, page.indexOf(MARKER))
+            + MARKER
+            + table(Op.ONNX)
+            + "\n### In the domain `"
+            + ContribFusions.DOMAIN
+            + "`\n"
+            + table(ContribFusions.DOMAIN);
     if (Boolean.getBoolean("pretile.updateDocs")) {
       Files.writeString(PAGE, expected);
     } else {
@@ -45,10 +52,10 @@ class OpsPageTest {
         .containsNoDuplicates();
   }
 
-  private static String table() {
+  private static String table(String domain) {
     Map<String, List<Op>> byType =
         OpRegistry.all().stream()
-            .filter(op -> op.domain().equals(Op.ONNX))
+            .filter(op -> op.domain().equals(domain))
             .sorted(Comparator.comparingInt(Op::since))
             .collect(Collectors.groupingBy(Op::type, TreeMap::new, Collectors.toList()));
     StringBuilder table =
