@@ -30,9 +30,12 @@ final class Contractions {
   /** The shape of a node that is one convolution or product, with at most an epilogue. */
   static Optional<ContractionShape> sole(Node node) {
     List<Work> work = node.work();
-    boolean alone =
-        !work.isEmpty() && work.stream().skip(1).allMatch(Work.Pointwise.class::isInstance);
-    return alone ? shape(node, work.get(0)) : Optional.empty();
+    return isOneJob(work) ? shape(node, work.get(0)) : Optional.empty();
+  }
+
+  /** Whether all but the first work is an epilogue. */
+  static boolean isOneJob(List<Work> work) {
+    return !work.isEmpty() && work.stream().skip(1).allMatch(Work.Pointwise.class::isInstance);
   }
 
   /** Empty for other work, and where there is nothing to multiply. */

@@ -5,7 +5,6 @@ import static dev.pretile.processor.internal.solver.tiles.Whole.ceilDiv;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
-import dev.pretile.processor.internal.primitive.Transpose;
 import dev.pretile.processor.internal.solver.tiles.ContractionPlan;
 import dev.pretile.processor.internal.solver.tiles.ContractionShape;
 import dev.pretile.processor.internal.solver.tiles.PlanOptions;
@@ -13,13 +12,11 @@ import dev.pretile.processor.internal.solver.tiles.RowPlan;
 import dev.pretile.processor.internal.solver.tiles.TileCosts;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.Types;
-import dev.pretile.runtime.internal.program.Cost;
 import dev.pretile.runtime.internal.tiling.GridPlan;
 import dev.pretile.runtime.internal.tiling.Scratch;
 import dev.pretile.runtime.internal.tiling.StepPlan;
 import dev.pretile.runtime.internal.tiling.TileMapping;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +29,7 @@ final class NodePlanner {
   private final Surroundings around;
   private final Mappings mappings;
   private final Node node;
+  private final List<Work> steps;
   private final int ipu;
   private final PlanOptions options;
   private final Tally tally;
@@ -49,6 +47,7 @@ final class NodePlanner {
     this.around = around;
     this.mappings = around.mappings();
     this.node = node;
+    this.steps = node.work();
     this.ipu = node.directives().ipuOrFirst();
     this.options = around.options().apply(node);
     this.tally = new Tally(around.hardware().chip());
@@ -59,13 +58,12 @@ final class NodePlanner {
   }
 
   private NodePlan plan() {
-    List<Work> steps = node.work();
-    boolean simple = steps.size() == 1 || Contractions.sole(node).isPresent();
+    boolean oneJob = Contractions.isOneJob(steps);
     for (Work work : steps) {
       Optional<ContractionShape> shape = Contractions.shape(node, work);
       if (shape.isPresent()) {
-        contract(work, shape.get(), simple);
-      } else if (work instanceof Work.Pointwise pointwise && (simple || results == null)) {
+        contract(work, shape.get(), oneJob);
+      } else if (work instanceof Work.Pointwise pointwise && (results == null || grid != null)) {
         applyToOutput(pointwise);
       } else {
         other(work);
@@ -82,12 +80,12 @@ final class NodePlanner {
     } else if (work instanceof Work.Reduction rows && rows.results() > 0 && rows.length() > 0) {
       reduce(rows);
     } else if (work instanceof Work.Move move) {
-      move(move);
+      new Movement(around, node).onChip(move, tally);
     } else if (work instanceof Work.Transfer transfer) {
-      tally.add(transferCost(transfer));
+      tally.add(new Movement(around, node).offChip(transfer));
     } else {
       // Sums of nothing: the results are filled with their starting value.
-      tally.compute(TileCosts.copy(bytesPerTile(node.output())));
+      tally.compute(TileCosts.copy(around.bytesPerTile(node.output())));
     }
   }
 
@@ -104,7 +102,8 @@ final class NodePlanner {
     if (seat == null) {
       tally.add(plan.cost());
       tally.awaitSender(
-          Math.max(bytesPerTile(node.input(0)), bytesPerTile(node.input(1))), plan.cost());
+          Math.max(around.bytesPerTile(node.input(0)), around.bytesPerTile(node.input(1))),
+          plan.cost());
     } else {
       seat.charge().ifPresent(tally::add);
     }
@@ -136,7 +135,7 @@ final class NodePlanner {
       if (!delivered.contains(i) && !isAtHome(input, home)) {
         delivered.add(i);
         received += elementsRead(i, home) * Types.bytes(input.dtype());
-        sent = Math.max(sent, bytesPerTile(input));
+        sent = Math.max(sent, around.bytesPerTile(input));
       }
     }
     receive(received, sent);
@@ -171,7 +170,7 @@ final class NodePlanner {
     boolean isChannelBias =
         input == 2
             && operand.rank() == 1
-            && node.work().get(0) instanceof Work.Convolution
+            && steps.get(0) instanceof Work.Convolution
             && node.kernelCall().params().flag("bias");
     Shape aligned = isChannelBias ? operand.append(Shape.SCALAR.padTo(result.rank() - 2)) : operand;
     return aligned.rank() > result.rank()
@@ -196,68 +195,13 @@ final class NodePlanner {
               .mapToLong(v -> Math.min(v.shape().elements(), share) * Types.bytes(v.dtype()))
               .sum();
       long bytes = share * Types.bytes(values.dtype());
-      receive(results == null ? bytes + others : bytes, bytesPerTile(values));
+      receive(results == null ? bytes + others : bytes, around.bytesPerTile(values));
       int firstTile = results == null ? mappings.claim(plan.tiles(), ipu) : results.firstTile();
-      results =
-          new TileMapping(
-              firstTile,
-              Shape.of(plan.tiles(), (int) share),
-              Shape.of(1, (int) Math.max(1, share)),
-              1,
-              share);
+      int run = (int) Math.max(1, Math.min(share, Integer.MAX_VALUE));
+      results = new TileMapping(firstTile, Shape.of(plan.tiles(), run), Shape.of(1, run), 1, run);
       rowsGathered = true;
     }
     tally.add(plan.cost());
-  }
-
-  private void move(Work.Move work) {
-    Value output = node.output();
-    if (!node.inputs().isEmpty() && node.primitive().viewStart(node.inputTypes()).isPresent()) {
-      Value source = node.input(0);
-      if (source.shape().elements() != output.shape().elements() || mappings.isPart(source)) {
-        mappings.markPart(output);
-      } else if (mappings.find(output).isEmpty()) {
-        mappings.put(output, mappings.of(source, ipu));
-        tally.compute(TileCosts.copy(bytesPerTile(output)));
-        return;
-      }
-    }
-    TileMapping home = mappings.of(output, ipu);
-    long bytes =
-        Math.max(home.mostOnATile(), ceilDiv(work.elements(), Math.max(1, home.tiles())))
-            * Types.bytes(output.dtype());
-    if (!node.inputs().isEmpty()) {
-      tally.exchange(bytes, mostSent(work.elements()), 1);
-    }
-    tally.compute(
-        node.primitive() instanceof Transpose ? TileCosts.transpose(bytes) : TileCosts.copy(bytes));
-  }
-
-  /** A move that takes part of an operand takes that part of each tile's share. */
-  private long mostSent(long moved) {
-    long most = 0;
-    for (Value input : node.inputs()) {
-      double part = Math.min(1, (double) moved / Math.max(1, input.shape().elements()));
-      most = Math.max(most, (long) (part * bytesPerTile(input)));
-    }
-    return most;
-  }
-
-  private Cost transferCost(Work.Transfer work) {
-    Hardware hardware = around.hardware();
-    return switch (work.link()) {
-      case NONE -> Cost.FREE;
-      case HOST -> hardware.host(work.bytes());
-      case REMOTE -> hardware.remote(work.bytes());
-      case IPU ->
-          node.inputs().stream()
-              .map(input -> hardware.copy(work.bytes(), around.ipuOf().apply(input), ipu))
-              .max(Comparator.comparingLong(Cost::cycles))
-              .orElse(Cost.FREE);
-      case REPLICA ->
-          hardware.collective(
-              work.bytes(), node.input(0).shape().elements(), node.output().shape().elements());
-    };
   }
 
   /** Receives temporary copies, in as many turns as it takes to stay within the share of memory. */
@@ -280,7 +224,8 @@ final class NodePlanner {
     TileMapping home = mappings.find(output).orElse(computed);
     mappings.put(output, home);
     if (!home.equals(computed)) {
-      tally.exchange(bytesPerTile(output), computed.mostOnATile() * Types.bytes(output.dtype()), 1);
+      tally.exchange(
+          around.bytesPerTile(output), computed.mostOnATile() * Types.bytes(output.dtype()), 1);
     }
   }
 
@@ -294,11 +239,10 @@ final class NodePlanner {
                 results.firstTile(), elements, ceilDiv(elements, Math.max(1, results.tiles()))));
       }
     }
-    List<TileMapping> inputs = node.inputs().stream().map(this::mappingOf).toList();
-    List<TileMapping> outputs = node.outputs().stream().map(this::mappingOf).toList();
-    List<Work> work = node.work();
-    if (work.stream().noneMatch(Work.Pointwise.class::isInstance)
-        || work.stream().anyMatch(Work.Reduction.class::isInstance)) {
+    List<TileMapping> inputs = node.inputs().stream().map(around::mappingOf).toList();
+    List<TileMapping> outputs = node.outputs().stream().map(around::mappingOf).toList();
+    if (steps.stream().noneMatch(Work.Pointwise.class::isInstance)
+        || steps.stream().anyMatch(Work.Reduction.class::isInstance)) {
       // Such work has no operand that it reads in place.
       IntStream.range(0, inputs.size()).forEach(delivered::add);
     }
@@ -313,18 +257,8 @@ final class NodePlanner {
     if (results == null) {
       return Scratch.NONE;
     }
-    if (contractions.isEmpty()) {
-      return new Scratch(results.firstTile(), results.tiles(), scratchBytes);
-    }
-    int tiles = contractions.stream().mapToInt(ContractionPlan::tiles).max().orElseThrow();
+
+    int tiles = contractions.stream().mapToInt(ContractionPlan::tiles).max().orElse(0);
     return new Scratch(results.firstTile(), Math.max(tiles, results.tiles()), scratchBytes);
-  }
-
-  private TileMapping mappingOf(Value value) {
-    return mappings.of(value, around.ipuOf().apply(value));
-  }
-
-  private long bytesPerTile(Value value) {
-    return mappingOf(value).mostOnATile() * Types.bytes(value.dtype());
   }
 }

@@ -6,6 +6,8 @@ import dev.pretile.processor.internal.solver.tiles.ContractionPlanner;
 import dev.pretile.processor.internal.solver.tiles.GroupPlan;
 import dev.pretile.processor.internal.solver.tiles.PlanOptions;
 import dev.pretile.processor.internal.solver.tiles.StageCosts;
+import dev.pretile.runtime.internal.memory.Types;
+import dev.pretile.runtime.internal.tiling.TileMapping;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -31,4 +33,14 @@ record Surroundings(
    * @param charge the group's cost if it is the first member, and else nothing
    */
   record Seat(GroupPlan.Member member, Optional<StageCosts> charge) {}
+
+  /** The value's mapping; if it has none yet, it is spread evenly. */
+  TileMapping mappingOf(Value value) {
+    return mappings.of(value, ipuOf.apply(value));
+  }
+
+  /** The bytes of a value on its fullest tile. */
+  long bytesPerTile(Value value) {
+    return mappingOf(value).mostOnATile() * Types.bytes(value.dtype());
+  }
 }

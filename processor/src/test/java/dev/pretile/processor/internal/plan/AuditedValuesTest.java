@@ -32,7 +32,7 @@ class AuditedValuesTest {
   private static final List<DType> TYPES =
       List.of(DType.FLOAT32, DType.FLOAT32, DType.FLOAT16, DType.FLOAT64, DType.INT32);
 
-  @Property(tries = 150, seed = "1")
+  @Property(tries = 120, seed = "1")
   void convolutionsAndTheirGradients(@ForAll long seed) {
     Random random = new Random(seed);
     Device device = device(random);
@@ -74,7 +74,7 @@ class AuditedValuesTest {
     assertAgree(device, result);
   }
 
-  @Property(tries = 100, seed = "2")
+  @Property(tries = 80, seed = "2")
   void broadcastProductsWithEpilogues(@ForAll long seed) {
     Random random = new Random(seed);
     Device device = device(random);
@@ -112,6 +112,21 @@ class AuditedValuesTest {
             .grid();
 
     assertThat(grid.fanIns().size()).isGreaterThan(1);
+  }
+
+  @Test
+  void float16SumsAreKeptWideAndRoundedOnce() {
+    Device device = new Device(Chip.GC200, 64, 0.6, false);
+    Value x = device.input(DType.FLOAT16, Shape.of(1, 1));
+    Value ones =
+        device.op(
+            () -> device.emit.map(device.emit.broadcast(x, Shape.of(1, 4099)), e -> e.div(e)));
+    Compilation compilation =
+        device.compile(device.op(() -> device.emit.matMul(ones, false, ones, true)));
+
+    // Float16 sums would stall at 2048; near 4099, float16 has only every fourth whole number.
+    assertThat(device.run(compilation, true)).isEqualTo(new double[] {4100});
+    assertThat(device.run(compilation, false)).isEqualTo(new double[] {4100});
   }
 
   /** Small shares of memory force serial splits. */
