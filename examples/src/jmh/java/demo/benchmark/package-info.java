@@ -1,0 +1,2 @@
+/** Benchmarks beside ONNX Runtime Java; {@link demo.benchmark.Table} runs them all. */
+package demo.benchmark;
