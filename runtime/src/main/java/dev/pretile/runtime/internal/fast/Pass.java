@@ -13,6 +13,8 @@ final class Pass {
     SPREAD,
     /** Its operands are the value, then a uniform scale, shift, low and high. */
     RAMP,
+    /** A ramp that has no bounds so far. */
+    AFFINE,
     COMBINE,
     SELECT,
     /** Any other function. */
@@ -44,7 +46,7 @@ final class Pass {
     }
   }
 
-  final Kind kind;
+  Kind kind;
   final Place[] operands;
   final Place result;
 

@@ -137,6 +137,7 @@ final class Pointwise {
               y,
               yAt,
               n);
+      case AFFINE -> routines.affine(a, aAt, b[bAt], c[cAt], y, yAt, n);
       case COMBINE -> routines.combine(pass.binary, a, aAt, b, bAt, y, yAt, n);
       case SELECT -> routines.select(a, aAt, b, bAt, c, cAt, y, yAt, n);
       case FUNCTION -> Functions.apply(pass.function, a, aAt, b, bAt, y, yAt, n, routines);

@@ -123,7 +123,9 @@ final class RecipeWriter {
   }
 
   private @Nullable Pass rampOf(Place place) {
-    return !passes.isEmpty() && last().kind == Kind.RAMP && last().result.equals(place)
+    return !passes.isEmpty()
+            && (last().kind == Kind.AFFINE || last().kind == Kind.RAMP)
+            && last().result.equals(place)
         ? last()
         : null;
   }
@@ -229,11 +231,12 @@ final class RecipeWriter {
   private Place ramp(Place value, int stage, Place operand) {
     Pass ramp = openRamp;
     if (ramp == null || !ramp.equals(rampOf(value)) || !isNeutralFrom(ramp, stage)) {
-      ramp = new Pass(Kind.RAMP, value.uniform, neutral.clone());
+      ramp = new Pass(Kind.AFFINE, value.uniform, neutral.clone());
       ramp.operands[0] = value;
       passes.add(ramp);
     }
     ramp.operands[stage] = operand;
+    ramp.kind = stage >= LOW ? Kind.RAMP : Kind.AFFINE;
     return ramp.result;
   }
 

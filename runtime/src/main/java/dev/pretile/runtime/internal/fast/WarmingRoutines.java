@@ -97,4 +97,9 @@ final class WarmingRoutines implements Routines {
   public float max(float[] x, int xAt, int n) {
     return pick(Loop.GREATEST, n).max(x, xAt, n);
   }
+
+  @Override
+  public void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
+    pick(Loop.AFFINE, n).affine(x, xAt, scale, shift, y, yAt, n);
+  }
 }

@@ -2,10 +2,10 @@ package dev.pretile.runtime.internal.fast;
 
 import dev.pretile.runtime.internal.fast.routine.Loop;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.vector.Drill;
 import dev.pretile.runtime.internal.fast.vector.Drills;
 import dev.pretile.runtime.internal.fast.vector.VectorRoutines;
 import dev.pretile.runtime.internal.kernel.Daemons;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Has the JIT compile each vector loop in the background, once enough work has asked for it. */
@@ -15,12 +15,6 @@ final class Warmup implements Runnable {
 
   /** What a call costs beyond its elements, so that many short calls count too. */
   private static final int CALL_WORK = 100;
-
-  /** About as many rounds as it takes for the JIT to queue a loop. */
-  private static final int EAGER_ROUNDS = 150;
-
-  private static final long PAUSE_NANOS = 1_000_000;
-  private static final long PATIENCE_NANOS = 60_000_000_000L;
 
   /** Counted without a lock: a lost update only delays the request. */
   private final long[] work = new long[Loop.values().length];
@@ -94,14 +88,10 @@ final class Warmup implements Runnable {
   }
 
   private boolean master(Drills drills, Loop loop) {
-    long start = System.nanoTime();
-    for (int round = 0; !drills.practise(loop); round++) {
-      long spent = System.nanoTime() - start;
-      if (spent > PATIENCE_NANOS) {
+    for (Drill drill : drills.of(loop)) {
+      if (!drill.master()) {
         abandoned = true;
         return false;
-      } else if (round > EAGER_ROUNDS) {
-        LockSupport.parkNanos(Math.max(PAUSE_NANOS, spent / 100));
       }
     }
     return true;

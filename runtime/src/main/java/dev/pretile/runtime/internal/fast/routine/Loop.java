@@ -12,6 +12,7 @@ public enum Loop {
   LESS,
   LESS_OR_EQUAL,
   EQUAL,
+  AFFINE,
   RAMP,
   ADD_SCALED,
   SELECT,

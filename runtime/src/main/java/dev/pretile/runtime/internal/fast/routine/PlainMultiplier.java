@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class PlainMultiplier implements Multiplier {
   private static final int MOST_COLUMNS = 768;
   private static final int BLOCK_ROWS = 64;
-  private static final int BLOCK_DEPTH = 16;
+  private static final int BLOCK_DEPTH = 4 * RowUpdates.DEPTHS;
 
   /** A right operand's rows, for each run of {@code width} columns. */
   private static final class Strips {

@@ -43,14 +43,15 @@ public final class PlainRoutines implements Routines {
       float[] y,
       int yAt,
       int n) {
-    if (low == Float.NEGATIVE_INFINITY && high == Float.POSITIVE_INFINITY) {
-      for (int i = 0; i < n; i++) {
-        y[yAt + i] = x[xAt + i] * scale + shift;
-      }
-    } else {
-      for (int i = 0; i < n; i++) {
-        y[yAt + i] = clamp(x[xAt + i] * scale + shift, low, high);
-      }
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = clamp(x[xAt + i] * scale + shift, low, high);
+    }
+  }
+
+  @Override
+  public void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = x[xAt + i] * scale + shift;
     }
   }
 

@@ -32,9 +32,7 @@ public interface Routines {
       int n);
 
   /** A {@link #ramp} without bounds. */
-  default void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
-    ramp(x, xAt, scale, shift, Float.NEGATIVE_INFINITY, Float.POSITIVE_INFINITY, y, yAt, n);
-  }
+  void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n);
 
   void sqrt(float[] x, int xAt, float[] y, int yAt, int n);
 

@@ -55,11 +55,7 @@ public final class VectorRoutines implements Routines {
       int yAt,
       int n) {
     int whole = n & -Lanes.LANES;
-    if (low == Float.NEGATIVE_INFINITY && high == Float.POSITIVE_INFINITY) {
-      Arithmetic.affine(x, xAt, scale, shift, y, yAt, whole);
-    } else {
-      Arithmetic.ramp(x, xAt, scale, shift, low, high, y, yAt, whole);
-    }
+    Arithmetic.ramp(x, xAt, scale, shift, low, high, y, yAt, whole);
     if (whole < n) {
       tails.ramp(x, xAt + whole, scale, shift, low, high, y, yAt + whole, n - whole);
     }
@@ -152,6 +148,15 @@ public final class VectorRoutines implements Routines {
     Arithmetic.sqrt(x, xAt, y, yAt, whole);
     if (whole < n) {
       tails.sqrt(x, xAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
+    int whole = n & -Lanes.LANES;
+    Arithmetic.affine(x, xAt, scale, shift, y, yAt, whole);
+    if (whole < n) {
+      tails.affine(x, xAt + whole, scale, shift, y, yAt + whole, n - whole);
     }
   }
 }
