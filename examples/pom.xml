@@ -97,6 +97,15 @@
           </annotationProcessorPaths>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <!-- It is mostly weights, which take seconds to shrink by a tenth. -->
+            <compress>false</compress>
+          </archive>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 

@@ -4,3 +4,4 @@ assert output.endsWith('4.0')
 ['target/classes', 'target/generated-sources'].each { folder ->
   sample.file(folder).eachFileRecurse { assert it.directory || !it.path.contains('Spare') }
 }
+true

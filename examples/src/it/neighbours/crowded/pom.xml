@@ -47,7 +47,7 @@
             <path>
               <groupId>com.palantir.javapoet</groupId>
               <artifactId>javapoet</artifactId>
-              <version>0.1.0</version>
+              <version>0.5.0</version>
             </path>
             <path>
               <groupId>com.google.code.gson</groupId>
@@ -66,6 +66,31 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
+        <executions>
+          <execution>
+            <id>lombok-last</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>${project.build.sourceDirectory}</compileSourceRoots>
+              <outputDirectory>target/lombok-last</outputDirectory>
+              <generatedSourcesDirectory>target/lombok-last-sources</generatedSourcesDirectory>
+              <annotationProcessorPaths combine.self="override">
+                <path>
+                  <groupId>dev.pretile</groupId>
+                  <artifactId>pretile-processor</artifactId>
+                  <version>@project.version@</version>
+                </path>
+                <path>
+                  <groupId>org.projectlombok</groupId>
+                  <artifactId>lombok</artifactId>
+                  <version>1.18.42</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

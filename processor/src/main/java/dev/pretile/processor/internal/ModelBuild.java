@@ -85,7 +85,8 @@ final class ModelBuild {
       throw new Rejection(
           Code.BAD_CLASS,
           "this model's generated class would be " + className + ", and that name is taken.",
-          "Rename the model, or the class or model that has the name.");
+          "Rename the model, or the class or model that has the name. If that is an old generated"
+              + " copy, keep its folder out of the sources.");
     }
   }
 
