@@ -91,9 +91,13 @@ final class ReduceKernel extends DividedKernel {
     return (float) (combine == Combine.MEAN ? sum / terms : sum);
   }
 
-  /** Merges groups of terms apart and then the groups, so that no sum grows very long. */
+  /**
+   * Merges groups of terms apart and then the groups, so that no sum grows very long. A group is
+   * summed in order, as NumPy and ONNX Runtime do: a model that subtracts such sums from one
+   * another gives other results under any other rounding.
+   */
   private void mergeRuns(float[] x, int xAt, float[] y, int yAt, int n, Scratch scratch) {
-    int group = Math.max(PIECE / 8, (int) Math.sqrt(terms));
+    int group = Math.max(PIECE, (int) Math.sqrt(terms));
     mergeTerms(x, xAt, 0, Math.min(group, terms), y, yAt, n);
     float[] partial = scratch.partial.atLeast(n);
     for (int left = terms - group; left > 0; left -= group) {
