@@ -10,9 +10,6 @@ import java.util.List;
  * distances of ties, the peak of live bytes, and their sum.
  */
 public final class OrderSolver {
-  /** Up to this many ops get the full effort each; more than that share it. */
-  private static final double FULL_EFFORT_OPS = 2_500;
-
   private final OrderProblem problem;
   private final List<PieceSolver> pieces = new ArrayList<>();
 
@@ -22,7 +19,7 @@ public final class OrderSolver {
   private OrderSolver(OrderProblem problem, List<Piece> split) {
     this.problem = problem;
     for (Piece piece : split) {
-      pieces.add(new PieceSolver(piece, share(problem.ops.size())));
+      pieces.add(new PieceSolver(piece, problem.ops.size()));
     }
     int memories = 1;
     for (OrderProblem.Op op : problem.ops) {
@@ -53,10 +50,6 @@ public final class OrderSolver {
             .toList());
   }
 
-  private static double share(long ops) {
-    return Math.min(1, FULL_EFFORT_OPS / ops);
-  }
-
   /** Takes the fullest piece first, as the others need only get below what it reaches. */
   private void lowerPeaks() {
     List<PieceSolver> fullestFirst = new ArrayList<>(pieces);
@@ -68,7 +61,7 @@ public final class OrderSolver {
     for (PieceSolver piece : fullestFirst) {
       if (piece.best().peak() > cap(piece)) {
         searchedOps += piece.piece().size();
-        piece.lowerPeak(cap(piece), share(searchedOps));
+        piece.lowerPeak(cap(piece), searchedOps);
       }
       raisePeaks(piece, piece.best().peak());
     }

@@ -6,7 +6,13 @@ import java.util.Optional;
  * Holds the best known order of one piece, and improves it one level of the objective at a time.
  */
 final class PieceSolver {
-  private static final long EXACT_WORK = 30_000;
+  /** Up to this many ops get the full effort each; more than that share it. */
+  private static final long FULL_EFFORT_OPS = 2_500;
+
+  /** What the pieces of a problem share for exact searches; enough for any 12 ops. */
+  private static final long EXACT_WORK = 25_000;
+
+  private static final long EXACT_WORK_PER_OP = 200;
   private static final long WISH_WORK_PER_OP = 8_000;
   private static final long CUT_WORK_PER_OP = 1_000;
   private static final long PEAK_WORK_PER_OP = 12_000;
@@ -17,17 +23,15 @@ final class PieceSolver {
 
   private final Piece piece;
 
-  /** The part of the full effort that this piece gets; below 1 in very large problems. */
-  private final double share;
-
+  private final int problemSize;
   private final boolean[] cutTried;
   private Scored best;
   private long lowerBound;
   private boolean tooWide;
 
-  PieceSolver(Piece piece, double share) {
+  PieceSolver(Piece piece, int problemSize) {
     this.piece = piece;
-    this.share = share;
+    this.problemSize = problemSize;
     cutTried = new boolean[piece.size()];
     best = StartingOrders.best(piece);
     tooWide = ExactSearch.isClearlyTooWide(piece);
@@ -53,19 +57,21 @@ final class PieceSolver {
   /**
    * Lowers the peak until it meets the target or a lower bound, or the effort is spent. The cheap
    * methods come first, as they usually reach a bound.
+   *
+   * @param searchedOps how many ops have needed this so far, these included
    */
-  void lowerPeak(long target, double peakShare) {
+  void lowerPeak(long target, long searchedOps) {
     applyCuts(target);
     if (settled(target) || solvePeakExactly()) {
       return;
     }
     long perOp = Math.min(PEAK_WORK_PER_OP, PEAK_WORK_PER_PAIR * piece.size());
-    long work = (long) (peakShare * perOp * piece.size());
+    long work = work(perOp, searchedOps);
     anneal(target, work / 32);
     anneal(target, work / 8);
     searchDownSets(
         target,
-        Math.min(MAX_DOWN_SET_WORK, (long) (peakShare * DOWN_SET_WORK_PER_OP * piece.size())));
+        Math.min(MAX_DOWN_SET_WORK, work(DOWN_SET_WORK_PER_OP, searchedOps)));
     anneal(target, work);
   }
 
@@ -145,10 +151,15 @@ final class PieceSolver {
   }
 
   private Effort exactEffort() {
-    return new Effort((long) (share * EXACT_WORK) + 16L * piece.size());
+    return new Effort(Math.max(EXACT_WORK * piece.size() / problemSize, work(EXACT_WORK_PER_OP)) + 16L * piece.size());
   }
 
   private long work(long perOp) {
-    return (long) (share * perOp * piece.size());
+    return work(perOp, problemSize);
+  }
+
+  /** This piece's part of an effort that is shared among so many ops. */
+  private long work(long perOp, long ops) {
+    return perOp * piece.size() * Math.min(ops, FULL_EFFORT_OPS) / ops;
   }
 }
