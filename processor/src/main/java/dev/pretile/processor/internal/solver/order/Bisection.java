@@ -8,7 +8,7 @@ package dev.pretile.processor.internal.solver.order;
 final class Bisection {
   private Bisection() {}
 
-  /** Returns the best order met, which is the start if none beats it. */
+  /** Returns the order of lowest peak met, whatever it does to priorities and ties. */
   static Scored improve(Piece piece, Scored start, long target, Effort effort) {
     boolean[] pinned = new boolean[piece.size()];
     Scored best = start;
@@ -28,7 +28,8 @@ final class Bisection {
       }
       pinned[order[step]] = true;
       order = Cut.within(piece, order[step], order, from, to, effort).applyTo(order);
-      best = best.orBetter(Scored.of(piece, order), 0);
+      Scored next = Scored.of(piece, order);
+      best = next.peak() < best.peak() ? next : best;
     }
     return best;
   }

@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.solver.order;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -10,10 +11,10 @@ final class PieceSolver {
   private static final long FULL_EFFORT_OPS = 2_500;
 
   /** What the pieces of a problem share for exact searches; enough for any 12 ops. */
-  private static final long EXACT_WORK = 25_000;
+  private static final long EXACT_WORK = 30_000;
 
   private static final long EXACT_WORK_PER_OP = 200;
-  private static final long WISH_WORK_PER_OP = 8_000;
+  private static final long WISH_WORK_PER_OP = 4_000;
   private static final long CUT_WORK_PER_OP = 1_000;
   private static final long PEAK_WORK_PER_OP = 12_000;
   private static final long PEAK_WORK_PER_PAIR = 50;
@@ -22,7 +23,6 @@ final class PieceSolver {
   private static final long SUM_WORK_PER_OP = 2_000;
 
   private final Piece piece;
-
   private final int problemSize;
   private final boolean[] cutTried;
   private Scored best;
@@ -33,12 +33,14 @@ final class PieceSolver {
     this.piece = piece;
     this.problemSize = problemSize;
     cutTried = new boolean[piece.size()];
-    best = StartingOrders.best(piece);
+    List<Scored> starts = StartingOrders.of(piece);
+    best = starts.get(0);
+    starts.forEach(this::offer);
     tooWide = ExactSearch.isClearlyTooWide(piece);
     if (piece.size() == 1) {
       lowerBound = best.peak();
     } else if (piece.hasWishes() && !solvePeakExactly()) {
-      best = WishDescent.improve(piece, best.order(), new Effort(work(WISH_WORK_PER_OP)));
+      starts.forEach(this::offerWithWishes);
     }
   }
 
@@ -104,6 +106,18 @@ final class PieceSolver {
             : new Annealer(piece, best, 0).lowerSum(cap, work(SUM_WORK_PER_OP));
   }
 
+  private void offer(Scored candidate) {
+    best = best.orBetter(candidate);
+  }
+
+  /** Offers an order that was made for memory alone, once it serves the priorities and ties too. */
+  private void offerWithWishes(Scored candidate) {
+    offer(
+        piece.hasWishes()
+            ? WishDescent.improve(piece, candidate.order(), new Effort(work(WISH_WORK_PER_OP)))
+            : candidate);
+  }
+
   private boolean settled(long target) {
     return best.peak() <= Math.max(target, lowerBound);
   }
@@ -138,7 +152,7 @@ final class PieceSolver {
       cutTried[fullest] = true;
       Cut cut = Cut.at(piece, fullest, effort);
       lowerBound = Math.max(lowerBound, cut.bytes());
-      best = best.orBetter(Scored.of(piece, cut.applyTo(best.order())), 0);
+      offer(Scored.of(piece, cut.applyTo(best.order())));
     }
   }
 
@@ -146,7 +160,7 @@ final class PieceSolver {
     cutAtPeaks(target);
     if (!settled(target)) {
       Effort effort = new Effort(work(CUT_WORK_PER_OP));
-      best = Bisection.improve(piece, best, Math.max(target, lowerBound), effort);
+      offerWithWishes(Bisection.improve(piece, best, Math.max(target, lowerBound), effort));
     }
   }
 

@@ -17,14 +17,14 @@ record Scored(int[] order, long priority, long ties, long peak, long sum) {
     return new Scored(order, priority, ties, peak, sum);
   }
 
-  /** Returns the better order, or this one if they are equal. Peaks up to the cap count alike. */
-  Scored orBetter(Scored other, long cap) {
+  /** Returns the better order, or this one if they are equal. */
+  Scored orBetter(Scored other) {
     int comparison = Long.compare(priority, other.priority);
     if (comparison == 0) {
       comparison = Long.compare(ties, other.ties);
     }
     if (comparison == 0) {
-      comparison = Long.compare(Math.max(peak, cap), Math.max(other.peak, cap));
+      comparison = Long.compare(peak, other.peak);
     }
     if (comparison == 0) {
       comparison = Long.compare(sum, other.sum);

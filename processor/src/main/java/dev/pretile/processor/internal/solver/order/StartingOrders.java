@@ -2,25 +2,25 @@ package dev.pretile.processor.internal.solver.order;
 
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 
 /** Builds good orders of a piece in about linear time, for the searches to start from. */
 final class StartingOrders {
   private StartingOrders() {}
 
-  /** Returns the best of the given order, a depth-first one, and the eager form of each. */
-  static Scored best(Piece piece) {
+  /** Returns the given order, a depth-first one, and the eager form of each. */
+  static List<Scored> of(Piece piece) {
     int[] given = new int[piece.size()];
-    for (int op = 0; op < given.length; op++) {
-      given[op] = op;
+    Arrays.setAll(given, op -> op);
+    if (piece.size() == 1) {
+      return List.of(Scored.of(piece, given));
     }
-    Scored best = Scored.of(piece, given);
-    if (piece.size() > 1) {
-      int[] deep = depthFirst(piece);
-      for (int[] order : new int[][] {deep, eager(piece, given), eager(piece, deep)}) {
-        best = best.orBetter(Scored.of(piece, order), 0);
-      }
-    }
-    return best;
+    int[] deep = depthFirst(piece);
+    return List.of(
+        Scored.of(piece, given),
+        Scored.of(piece, deep),
+        Scored.of(piece, eager(piece, given)),
+        Scored.of(piece, eager(piece, deep)));
   }
 
   /** Runs each op only when it is needed, working back from the most urgent and from the sinks. */
