@@ -17,6 +17,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <example.scope>runtime</example.scope>
     <exec.version>3.6.2</exec.version>
   </properties>
 
@@ -135,7 +136,7 @@
                 </goals>
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
-                  <classpathScope>runtime</classpathScope>
+                  <classpathScope>${example.scope}</classpathScope>
                   <commandlineArgs>--add-modules jdk.incubator.vector -cp %classpath demo.${example} ${args}</commandlineArgs>
                 </configuration>
               </execution>
@@ -148,6 +149,9 @@
     <!-- Compiles src/jmh/java. -->
     <profile>
       <id>benchmarks</id>
+      <properties>
+        <example.scope>test</example.scope>
+      </properties>
       <build>
         <plugins>
           <plugin>
