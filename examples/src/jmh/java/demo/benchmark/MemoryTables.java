@@ -48,7 +48,8 @@ public final class MemoryTables {
     Graph cold = problem(folder, COLD_PROBLEM);
     long start = cpuMillis();
     Scheduler.schedule(cold);
-    print("First schedule in this JVM, of %d nodes: %d ms", cold.nodes().size(), cpuMillis() - start);
+    print(
+        "First schedule in this JVM, of %d nodes: %d ms", cold.nodes().size(), cpuMillis() - start);
     header("Problem", "Nodes", "Peak", "Lower bound", "Proved", "Over poprithms", "ms");
     List<CSVRecord> problems = readCsv(folder.resolve("results.csv"));
     double logRatios = 0;

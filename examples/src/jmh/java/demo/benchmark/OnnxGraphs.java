@@ -32,7 +32,8 @@ final class OnnxGraphs {
     Map<String, Value> values =
         Importer.run(
             file,
-            new ImportRequest(settings.origin(), shapes, constants, outputs, node -> Directives.NONE),
+            new ImportRequest(
+                settings.origin(), shapes, constants, outputs, node -> Directives.NONE),
             builder);
     outputs.forEach(output -> builder.output(output, values.get(output), settings.origin()));
     return builder.build();

@@ -1,11 +1,11 @@
 package dev.pretile.processor.internal.allocate;
 
 import static com.google.common.truth.Truth.assertThat;
-import com.google.gson.JsonObject;
-import org.junit.jupiter.api.Test;
 
+import com.google.gson.JsonObject;
 import dev.pretile.processor.testing.SharedData;
 import dev.pretile.processor.testing.TestBuild;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -2,22 +2,22 @@ package dev.pretile.processor.internal.allocate;
 
 import static com.google.common.truth.Truth.assertThat;
 import static java.util.Objects.requireNonNull;
+
 import dev.pretile.processor.internal.diagnostic.Code;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
+import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.schedule.Schedule;
 import dev.pretile.processor.internal.schedule.Scheduler;
 import dev.pretile.processor.internal.schedule.Sketch;
-import org.junit.jupiter.api.Test;
-import dev.pretile.processor.internal.ir.Value;
-
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.RunOptions;
 import dev.pretile.runtime.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Whole builds, in which views, in-place work and reuse must leave the results alone. */
 final class SharedBuffersTest {
@@ -33,7 +33,8 @@ final class SharedBuffersTest {
           "@MatMul(in = {'a', 'b'}) u; @Tanh t;",
           "@Reshape(in = 'a', to = '16') u; @Sin v; @Reshape(to = '4, 4') t;",
           "@Split(in = 'a', axis = 0, outputs = 4) u; @Add(in = {'u.2', 'a'}) v; @Cos t;",
-          "@Concat(in = {'a', 'b'}, axis = 0) u; @Split(axis = 0, outputs = 2) v; @Sub(in = {'v.1', 'v.0'}) t;");
+          "@Concat(in = {'a', 'b'}, axis = 0) u; @Split(axis = 0, outputs = 2) v; @Sub(in = {'v.1',"
+              + " 'v.0'}) t;");
 
   @Property(tries = 5, seed = "1")
   void resultsAgreeWithOptimizationOnAndOff(@ForAll long seed) {
@@ -41,7 +42,8 @@ final class SharedBuffersTest {
     String fields = randomFields(random);
     Built built =
         TestBuild.compile(
-            "@Model class On {" + fields + "}", "@Model(optimize = false) class Off {" + fields + "}");
+            "@Model class On {" + fields + "}",
+            "@Model(optimize = false) class Off {" + fields + "}");
     float[] x = new float[16];
     for (int i = 0; i < x.length; i++) {
       x[i] = random.nextFloat(-1, 1);
@@ -50,7 +52,8 @@ final class SharedBuffersTest {
 
     Map<String, Tensor> expected = built.model("demo.Off", RunOptions.defaults()).run(inputs);
     for (boolean audit : new boolean[] {false, true}) {
-      Map<String, Tensor> actual = built.model("demo.On", RunOptions.defaults().withAudit(audit)).run(inputs);
+      Map<String, Tensor> actual =
+          built.model("demo.On", RunOptions.defaults().withAudit(audit)).run(inputs);
       assertThat(actual.keySet()).isEqualTo(expected.keySet());
       actual.forEach(
           (name, tensor) ->
@@ -90,7 +93,11 @@ final class SharedBuffersTest {
             }
             """)
         .assertOnlyError(
-            Code.OUT_OF_MEMORY, "Tensor most", "bytes over", "'outer' FLOAT32 [16384, 16384]", "Fix: Try");
+            Code.OUT_OF_MEMORY,
+            "Tensor most",
+            "bytes over",
+            "'outer' FLOAT32 [16384, 16384]",
+            "Fix: Try");
   }
 
   @Test
@@ -104,6 +111,7 @@ final class SharedBuffersTest {
     Schedule schedule = Scheduler.schedule(net.build(last));
 
     assertThat(schedule.lowerBound()).isEqualTo(128);
-    assertThat(Allocator.allocate(schedule.graph(), 1 << 20).ipus().get(0).arenaBytes()).isEqualTo(128);
+    assertThat(Allocator.allocate(schedule.graph(), 1 << 20).ipus().get(0).arenaBytes())
+        .isEqualTo(128);
   }
 }

@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.schedule;
 
 import static com.google.common.truth.Truth.assertThat;
-import java.util.ArrayList;
-import dev.pretile.processor.internal.diagnostic.Code;
-import java.util.function.IntFunction;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 
+import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.TestBuild;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
 
 /** PopART's three scheduling cases, on a ladder: s(i) = i * x, and a(i) = a(i - 1) + s(i). */
 final class ReferenceOrdersTest {
@@ -69,9 +69,11 @@ final class ReferenceOrdersTest {
 
   private static Built ladder(int rungs, IntFunction<String> annotations) {
     StringBuilder source =
-        new StringBuilder("@Model(optimize = false) class Ladder {\n@Input(\"32, 32\") Tensor x;\n");
+        new StringBuilder(
+            "@Model(optimize = false) class Ladder {\n@Input(\"32, 32\") Tensor x;\n");
     for (int i = 0; i < rungs; i++) {
-      source.append("@Scale(in = \"x\", by = %d) %s Tensor s%d;\n".formatted(i, annotations.apply(i), i));
+      source.append(
+          "@Scale(in = \"x\", by = %d) %s Tensor s%d;\n".formatted(i, annotations.apply(i), i));
     }
     for (int i = 1; i < rungs; i++) {
       source.append(

@@ -2,9 +2,8 @@ package dev.pretile.processor.internal.schedule;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import java.util.List;
-
 import dev.pretile.processor.testing.Built;
+import java.util.List;
 
 /** Reads the run program's order from a build's report. */
 final class Reports {

@@ -2,19 +2,19 @@ package dev.pretile.processor.internal.schedule;
 
 import static com.google.common.truth.Truth.assertThat;
 import static com.google.common.truth.Truth.assertWithMessage;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
+
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.SharedData;
 import dev.pretile.processor.testing.TestBuild;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 /** Compiles the scheduling problems, and scores each order from its report alone. */
 final class ScheduleProblemsTest {
@@ -63,6 +63,8 @@ final class ScheduleProblemsTest {
 
   private static long countedBytes(String name, JsonObject tensors) {
     JsonObject tensor = tensors.getAsJsonObject(name);
-    return tensor.get("kind").getAsString().equals("ACTIVATION") ? tensor.get("bytes").getAsLong() : 0;
+    return tensor.get("kind").getAsString().equals("ACTIVATION")
+        ? tensor.get("bytes").getAsLong()
+        : 0;
   }
 }

@@ -17,10 +17,12 @@ final class PieceSolver {
   private static final long WISH_WORK_PER_OP = 4_000;
   private static final long CUT_WORK_PER_OP = 1_000;
   private static final long PEAK_WORK_PER_OP = 12_000;
-  private static final long PEAK_WORK_PER_PAIR = 50;
-  private static final long DOWN_SET_WORK_PER_OP = 4_000;
   private static final long MAX_DOWN_SET_WORK = 2_000_000;
   private static final long SUM_WORK_PER_OP = 2_000;
+
+  // Work per pair of ops is the limit for small pieces, which may be done before the JIT is warm.
+  private static final long CUT_WORK_PER_PAIR = 4;
+  private static final long PEAK_WORK_PER_PAIR = 35;
 
   private final Piece piece;
   private final int problemSize;
@@ -71,9 +73,7 @@ final class PieceSolver {
     long work = work(perOp, searchedOps);
     anneal(target, work / 32);
     anneal(target, work / 8);
-    searchDownSets(
-        target,
-        Math.min(MAX_DOWN_SET_WORK, work(DOWN_SET_WORK_PER_OP, searchedOps)));
+    searchDownSets(target, Math.min(MAX_DOWN_SET_WORK, work / 2));
     anneal(target, work);
   }
 
@@ -135,7 +135,7 @@ final class PieceSolver {
 
   /** Bounds the peak by cuts at the fullest steps, and takes any cut that improves the order. */
   private void cutAtPeaks(long target) {
-    Effort effort = new Effort(work(CUT_WORK_PER_OP));
+    Effort effort = cutEffort();
     while (effort.remains() && !settled(target)) {
       long[] live = piece.liveBytes(best.order());
       int fullest = -1;
@@ -159,13 +159,18 @@ final class PieceSolver {
   private void applyCuts(long target) {
     cutAtPeaks(target);
     if (!settled(target)) {
-      Effort effort = new Effort(work(CUT_WORK_PER_OP));
-      offerWithWishes(Bisection.improve(piece, best, Math.max(target, lowerBound), effort));
+      offerWithWishes(Bisection.improve(piece, best, Math.max(target, lowerBound), cutEffort()));
     }
   }
 
+  private Effort cutEffort() {
+    return new Effort(work(Math.min(CUT_WORK_PER_OP, CUT_WORK_PER_PAIR * piece.size())));
+  }
+
   private Effort exactEffort() {
-    return new Effort(Math.max(EXACT_WORK * piece.size() / problemSize, work(EXACT_WORK_PER_OP)) + 16L * piece.size());
+    return new Effort(
+        Math.max(EXACT_WORK * piece.size() / problemSize, work(EXACT_WORK_PER_OP))
+            + 16L * piece.size());
   }
 
   private long work(long perOp) {
