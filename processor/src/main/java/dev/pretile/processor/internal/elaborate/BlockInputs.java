@@ -62,6 +62,10 @@ final class BlockInputs {
                     input ->
                         input.actual().filter(v -> v.rank() == input.shape().size()).isPresent()));
     List<Declared> fitting = byFit.getOrDefault(true, List.of());
+    inputs.stream()
+        .flatMap(input -> input.shape().stream())
+        .filter(SizeExpression.Named.class::isInstance)
+        .forEach(size -> sizes.release(size.names().get(0)));
     // Bare names go first: they are exact, and may leave other expressions with one unknown.
     fitting.forEach(
         input -> sizes.infer(input.shape(), input.actual().orElseThrow().shape(), true));
@@ -103,8 +107,8 @@ final class BlockInputs {
               + ", but is given "
               + actual
               + ".",
-          "Pass a tensor of that shape. A name that is known outside the block keeps its value in"
-              + " it, unless a @Dim on this field sets another.");
+          "Pass a tensor of that shape. A size that a @Dim outside the block names keeps its value"
+              + " in it, unless a @Dim on this field sets another.");
     }
   }
 }

@@ -38,7 +38,7 @@ public final class Elaborator {
 
   public Elaborator(ModelSpec spec, ModelFiles files) {
     this.spec = spec;
-    spec.errors().forEach(errors::add);
+    errors.addAll(spec.errors());
     this.model = spec.model().find(Model.class).orElseThrow();
     this.settings = SettingsReader.read(spec, errors);
     this.onnx = new Import(spec.model(), files, errors);

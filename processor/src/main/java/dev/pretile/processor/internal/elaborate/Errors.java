@@ -6,6 +6,7 @@ import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,18 @@ import java.util.stream.Collectors;
 final class Errors {
   private static final int MOST_LISTED = 8;
 
-  private record Key(Origin place, Code code) {}
+  /**
+   * What makes two findings one mistake. Most messages vary with the sizes, and so cannot be part.
+   *
+   * @param name the message about an unknown name, of which a line may have several
+   * @param occurrence tells apart those that one step found together
+   */
+  private record Key(Origin place, Code code, String name, int occurrence) {
+    static Key of(Finding finding, int occurrence) {
+      String name = finding.code() == Code.UNKNOWN_NAME ? finding.problem() : "";
+      return new Key(finding.origin().usedBy(null), finding.code(), name, occurrence);
+    }
+  }
 
   private final Map<Key, Finding> findings = new LinkedHashMap<>();
 
@@ -34,7 +46,15 @@ final class Errors {
   }
 
   void add(Finding finding) {
-    findings.putIfAbsent(new Key(finding.origin().usedBy(null), finding.code()), finding);
+    addAll(List.of(finding));
+  }
+
+  void addAll(List<Finding> together) {
+    Map<Key, Integer> counts = new HashMap<>();
+    for (Finding finding : together) {
+      int occurrence = counts.merge(Key.of(finding, 0), 1, Integer::sum);
+      findings.putIfAbsent(Key.of(finding, occurrence), finding);
+    }
   }
 
   void add(Code code, Origin origin, String problem, String fix) {
@@ -48,7 +68,7 @@ final class Errors {
     } catch (Rejection rejection) {
       add(rejection.at(origin));
     } catch (CompileException exception) {
-      exception.findings().forEach(this::add);
+      addAll(exception.findings());
     } catch (Skipped alreadyReported) {
       return Optional.empty();
     }

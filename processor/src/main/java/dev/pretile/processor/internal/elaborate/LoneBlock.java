@@ -20,7 +20,7 @@ public final class LoneBlock {
    */
   public static void check(ModelSpec block) {
     Errors errors = new Errors();
-    block.errors().forEach(errors::add);
+    errors.addAll(block.errors());
     Library library = new Library(block, name -> false, errors);
     if (errors.attempt(block.origin(), () -> library.countFields(block.model())).isPresent()) {
       GraphBuilder builder =

@@ -24,6 +24,9 @@ final class Members {
 
   /** Refuses a member, if the user gave it, unless each of its numbers is within the bounds. */
   static void within(Marker marker, String member, double least, double most) {
+    if (!marker.gives(member)) {
+      return;
+    }
     String range =
         most == Double.MAX_VALUE
             ? "at least " + plain(least)

@@ -25,6 +25,9 @@ final class Sizes {
   /** Names whose lack of a value has been reported, so that their uses are skipped. */
   private final Set<String> broken;
 
+  /** Names that a block's inputs bound, as opposed to a {@code @Dim}. */
+  private final Set<String> inferred = new HashSet<>();
+
   private final int least;
   private boolean unknownAreLost;
 
@@ -46,6 +49,7 @@ final class Sizes {
   /** A copy for a block, whose own names stay within it. */
   Sizes inner() {
     Sizes inner = new Sizes(values, broken, least);
+    inner.inferred.addAll(inferred);
     inner.unknownAreLost = unknownAreLost;
     return inner;
   }
@@ -68,6 +72,7 @@ final class Sizes {
 
   /** Sets a size; null marks it as lost to a mistake. */
   void set(String name, @Nullable Integer value) {
+    inferred.remove(name);
     if (value == null) {
       values.remove(name);
       broken.add(name);
@@ -132,6 +137,13 @@ final class Sizes {
     return used.isEmpty() ? "" : " with " + used;
   }
 
+  /** Frees a name that an outer block's input bound, so that nested blocks may each use it. */
+  void release(String name) {
+    if (inferred.remove(name)) {
+      values.remove(name);
+    }
+  }
+
   /** Treats every name without a value as lost, after a mistake where names are introduced. */
   void loseUnknown() {
     unknownAreLost = true;
@@ -150,6 +162,7 @@ final class Sizes {
       if ((!bareOnly || size instanceof SizeExpression.Named)
           && unknown.size() == 1
           && !knows(unknown.get(0))) {
+        inferred.add(unknown.get(0));
         values.put(unknown.get(0), solve(size, unknown.get(0), actual.size(axis)));
       }
     }

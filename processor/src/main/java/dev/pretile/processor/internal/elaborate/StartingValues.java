@@ -48,11 +48,12 @@ final class StartingValues implements Weights.Source {
   }
 
   private Buffer make(String name, TensorType type, Start start, Settings settings) {
-    if (start instanceof Start.FromFile && !file.isNamed()) {
+    if (start instanceof Start.FromFile && !file.supplies(name)) {
       throw new Rejection(
           Code.BAD_MEMBER,
           "The constant '" + name + "' has no value.",
-          "Give it fill or values, or give the @Model a weights file that holds it.");
+          "Give it fill or values, or give the @Model a weights file that holds it, outside"
+              + " 'fresh'.");
     }
     if (type.shape().elements() > Shape.MAX_ELEMENTS) {
       throw tooLarge(name, type, "one tensor can hold", "Use smaller sizes, or split the tensor.");

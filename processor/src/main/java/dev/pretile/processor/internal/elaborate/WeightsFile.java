@@ -32,8 +32,9 @@ import java.util.stream.Stream;
  * The safetensors file that a {@code @Model} names, if it names one, matched against the weights.
  */
 final class WeightsFile {
-  /** With more fields at fault than this, the file itself is the mistake. */
+  // With more fields or weights at fault than these, the file itself is the mistake.
   private static final int MOST_FIELDS_BLAMED = 3;
+  private static final int MOST_WEIGHTS_BLAMED = 100;
 
   private final Marker model;
   private final String name;
@@ -48,11 +49,12 @@ final class WeightsFile {
     this.errors = errors;
     this.isFresh = NamePattern.anyOf(model.texts("fresh"));
     this.contents =
-        isNamed() ? errors.attempt(model.origin(), () -> read(files)) : Optional.empty();
+        name.isEmpty() ? Optional.empty() : errors.attempt(model.origin(), () -> read(files));
   }
 
-  boolean isNamed() {
-    return !name.isEmpty();
+  /** Whether a weight is to be read from a file. */
+  boolean supplies(String key) {
+    return !name.isEmpty() && !isFresh.test(key);
   }
 
   /** The values of an entry that suits a weight. As in PyTorch, floating types are converted. */
@@ -86,7 +88,7 @@ final class WeightsFile {
               .filter(entries::contains)
               .toList();
       keys.forEach(unused::remove);
-      boolean wanted = tensor.value().role() == Role.WEIGHT && !isFresh.test(tensor.key());
+      boolean wanted = isWeight(tensor) && supplies(tensor.key());
       if (wanted && keys.isEmpty()) {
         missing.add(tensor);
       }
@@ -96,6 +98,16 @@ final class WeightsFile {
         isFresh.or(NamePattern.anyOf(model.texts("ignore"))).or(WeightEntries::isTolerated));
     reportNames(missing, unused, complete);
     return graph.withStored(stored);
+  }
+
+  /**
+   * A field's weight that gave an op a shape is a constant by now, but still came from the file.
+   */
+  private static boolean isWeight(Stored tensor) {
+    return tensor.value().role() == Role.WEIGHT
+        || (tensor.value().role() == Role.CONSTANT
+            && !tensor.key().isEmpty()
+            && !tensor.origin().field().isEmpty());
   }
 
   private Stored filled(Stored weight, String key) {
@@ -129,8 +141,9 @@ final class WeightsFile {
 
   private void reportNames(List<Stored> missing, Set<String> unused, boolean complete) {
     String ignoreFix = "list what the model should not read in @Model(ignore = ...)";
-    if (missing.stream().map(weight -> weight.origin().usedBy(null)).distinct().count()
-        > MOST_FIELDS_BLAMED) {
+    if (missing.size() > MOST_WEIGHTS_BLAMED
+        || missing.stream().map(weight -> weight.origin().usedBy(null)).distinct().count()
+            > MOST_FIELDS_BLAMED) {
       errors.add(
           Code.WEIGHTS_MISMATCH,
           model.origin(),

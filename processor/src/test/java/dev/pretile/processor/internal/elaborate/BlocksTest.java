@@ -3,12 +3,14 @@ package dev.pretile.processor.internal.elaborate;
 import static com.google.common.truth.Truth.assertThat;
 
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Scratch;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.Tensor;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.spi.ToolProvider;
 import org.eclipse.jdt.internal.compiler.tool.EclipseCompiler;
 import org.junit.jupiter.api.Test;
 
@@ -89,7 +91,11 @@ class BlocksTest {
 
   @Test
   void aPrecompiledBlockKeepsItsOrderUnderJavacAndEcj() {
-    Path library = TestBuild.compile(PRECOMPILED).assertSucceeded().classes();
+    Path classes = TestBuild.compile(PRECOMPILED).assertSucceeded().classes();
+    Path library = Scratch.folder().resolve("steps.jar");
+    ToolProvider.findFirst("jar")
+        .orElseThrow()
+        .run(System.out, System.err, "cf", library.toString(), "-C", classes.toString(), ".");
     String model =
         """
         @Model @Dim(name = "b", value = 1) @Dim(name = "a", value = 2) class Net {

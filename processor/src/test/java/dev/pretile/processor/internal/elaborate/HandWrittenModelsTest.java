@@ -32,7 +32,7 @@ class HandWrittenModelsTest {
         @Linear(units = 10) @Output Tensor fc;
 
         @Block static class Layer {
-          @Input Tensor x;
+          @Input("n, c, h, w") Tensor x;
           @Apply @Name("0") Halving first;
           @Apply @Name("1") @Output Basic second;
         }

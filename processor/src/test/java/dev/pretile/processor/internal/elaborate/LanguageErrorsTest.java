@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.elaborate;
 
 import static com.google.common.truth.Truth.assertThat;
 
+import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.Message;
 import dev.pretile.processor.testing.TestBuild;
@@ -36,6 +37,14 @@ class LanguageErrorsTest {
           @Conv(in = "pixels", channels = 2, kernel = 0) Tensor conv; // bad-member: kernel = 0
         }
         """);
+  }
+
+  @Test
+  void twoUnknownNamesOnALineAreTwoMistakes() {
+    TestBuild.compile("@Model class Net { @Add(in = {\"a\", \"b\"}) @Output Tensor y; }")
+        .assertErrorCount(2)
+        .assertError(Code.UNKNOWN_NAME, "@Add", "'a'")
+        .assertError(Code.UNKNOWN_NAME, "@Add", "'b'");
   }
 
   @Test

@@ -127,6 +127,11 @@ class WeightsTest {
           @Weight("1") Tensor c;
           @Weight("1") @Output Tensor d;
         }
+        @Model(weights = "w.safetensors", ignore = "*") class Folded {
+          @Input("2") Tensor x;
+          @Constant(value = "1", type = DType.INT64) Tensor axes; // weights-mismatch: has no 'axes'
+          @Op(type = "ReduceSum", in = {"x", "axes"}) @Output Tensor y;
+        }
         @Model(weights = "absent.safetensors") class Absent { // missing-file: absent.safetensors
           @Constant("1") @Output Tensor c;
         }
