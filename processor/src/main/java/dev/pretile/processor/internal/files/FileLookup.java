@@ -29,30 +29,49 @@ public final class FileLookup implements ModelFiles {
 
   @Override
   public InputStream open(String name) throws IOException {
+    return open(name, searchPath.places());
+  }
+
+  @Override
+  public ModelFiles beside(String name) {
+    return other -> open(other, placeOf(resourceName(name)));
+  }
+
+  private InputStream open(String name, List<Place> places) throws IOException {
     String resource = resourceName(name);
     // Taken before the content is used, so that an edit during the build counts as a change.
     if (!opened.containsKey(resource)) {
-      opened.put(resource, new SourceFile(resource, checksum(resource)));
+      opened.put(resource, new SourceFile(resource, checksum(resource, places)));
     }
-    return find(resource);
+    return find(resource, places);
   }
 
-  private long checksum(String resource) throws IOException {
-    try (CheckedInputStream in = new CheckedInputStream(find(resource), new CRC32())) {
+  private List<Place> placeOf(String resource) throws IOException {
+    for (Place place : searchPath.places()) {
+      try (InputStream in = place.opener().open(resource)) {
+        if (in != null) {
+          return List.of(place);
+        }
+      }
+    }
+    return List.of();
+  }
+
+  private static long checksum(String resource, List<Place> places) throws IOException {
+    try (CheckedInputStream in = new CheckedInputStream(find(resource, places), new CRC32())) {
       in.transferTo(OutputStream.nullOutputStream());
       return in.getChecksum().getValue();
     }
   }
 
-  private InputStream find(String resource) throws IOException {
-    for (Place place : searchPath.places()) {
+  private static InputStream find(String resource, List<Place> places) throws IOException {
+    for (Place place : places) {
       InputStream in = place.opener().open(resource);
       if (in != null) {
         return in;
       }
     }
-    String tried =
-        searchPath.places().stream().map(Place::description).collect(Collectors.joining(", "));
+    String tried = places.stream().map(Place::description).collect(Collectors.joining(", "));
     throw new Rejection(
         Code.MISSING_FILE,
         "cannot find '" + resource + "'. Looked in: " + tried + ".",

@@ -12,4 +12,9 @@ public interface ModelFiles {
    * @param name a class-path resource name, such as {@code models/m.onnx}
    */
   InputStream open(String name) throws IOException;
+
+  /** The files in the same place of the search path as this one. */
+  default ModelFiles beside(String name) {
+    return this;
+  }
 }

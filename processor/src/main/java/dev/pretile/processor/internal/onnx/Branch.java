@@ -33,6 +33,8 @@ final class Branch {
     }
     List<Value> then = branch("then_branch");
     List<Value> otherwise = branch("else_branch");
+    walker.sequences().requireTensors(then);
+    walker.sequences().requireTensors(otherwise);
     return g.builder()
         .op(call.scope(), call.resultNames(), () -> choose(g, condition, then, otherwise));
   }

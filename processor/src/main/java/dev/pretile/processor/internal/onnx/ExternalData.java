@@ -32,14 +32,15 @@ final class ExternalData {
   /** Where one tensor lies in its file. */
   private record Extent(TensorProto tensor, TensorType type, long offset) {}
 
-  private final String folder;
+  private final String modelName;
   private final ModelFiles files;
   private final Map<String, List<TensorProto>> byLocation = new HashMap<>();
   private final IdentityHashMap<TensorProto, Buffer> loaded = new IdentityHashMap<>();
+  private final Map<String, Rejection> failures = new HashMap<>();
 
   ExternalData(String modelName, ModelProto model, ModelFiles files) {
-    this.folder = modelName.substring(0, modelName.lastIndexOf('/') + 1);
-    this.files = files;
+    this.modelName = modelName;
+    this.files = files.beside(modelName);
     // Exporters move initializers out; any other external tensor is read by itself.
     for (TensorProto tensor : model.getGraph().getInitializerList()) {
       if (Tensors.isExternal(tensor) && ElementTypes.isSupported(tensor.getDataType())) {
@@ -50,32 +51,46 @@ final class ExternalData {
     }
   }
 
+  /** Every tensor of a file that cannot be read gets the same rejection. */
   Buffer read(TensorProto tensor) {
-    if (!loaded.containsKey(tensor)) {
-      String location = entry(tensor, "location");
-      String file = folder + checkedLocation(location, tensor);
-      List<TensorProto> batch = new ArrayList<>(List.of(tensor));
-      batch.addAll(Objects.requireNonNullElse(byLocation.remove(location), List.of()));
+    String location = entry(tensor, "location");
+    if (!loaded.containsKey(tensor) && !failures.containsKey(location)) {
       try {
-        load(
-            file,
-            batch.stream()
-                .map(ExternalData::extent)
-                .sorted(Comparator.comparingLong(Extent::offset))
-                .toList());
-      } catch (IOException e) {
-        throw new Rejection(
-            Code.MISSING_FILE,
-            "The tensor '"
-                + tensor.getName()
-                + "' is stored in '"
-                + file
-                + "', which cannot be read: "
-                + e.getMessage(),
-            "Put that file beside the model, under the name that the exporter gave it.");
+        loadWithNeighbours(tensor, location);
+      } catch (Rejection rejection) {
+        failures.put(location, rejection);
       }
     }
-    return requireNonNull(loaded.get(tensor));
+    Buffer data = loaded.get(tensor);
+    if (data == null) {
+      throw requireNonNull(failures.get(location));
+    }
+    return data;
+  }
+
+  private void loadWithNeighbours(TensorProto tensor, String location) {
+    String file =
+        modelName.substring(0, modelName.lastIndexOf('/') + 1) + checkedLocation(location, tensor);
+    List<TensorProto> batch = new ArrayList<>(List.of(tensor));
+    batch.addAll(Objects.requireNonNullElse(byLocation.remove(location), List.of()));
+    try {
+      load(
+          file,
+          batch.stream()
+              .map(ExternalData::extent)
+              .sorted(Comparator.comparingLong(Extent::offset))
+              .toList());
+    } catch (IOException e) {
+      throw new Rejection(
+          Code.MISSING_FILE,
+          "The tensor '"
+              + tensor.getName()
+              + "' is stored in '"
+              + file
+              + "', which cannot be read: "
+              + e.getMessage(),
+          "Put that file beside the model, under the name that the exporter gave it.");
+    }
   }
 
   private void load(String file, List<Extent> extents) throws IOException {

@@ -50,11 +50,13 @@ public final class Importer {
     Frame frame =
         Frame.root(Graphs.opsets(file.model().getOpsetImportList()), initializers.ofMain());
     new Inputs(file, request, builder, problems).bind(read, frame);
-    new Walker(file, request, new Emitter(builder), functions, initializers, problems)
-        .run(nodes, frame);
+    Walker walker =
+        new Walker(file, request, new Emitter(builder), functions, initializers, problems);
+    walker.run(nodes, frame);
 
     Map<String, Value> results = new LinkedHashMap<>();
     wanted.forEach(name -> frame.find(name).ifPresent(value -> results.put(name, value)));
+    walker.sequences().requireTensors(results.values());
     return results;
   }
 

@@ -88,6 +88,8 @@ final class Loop {
       carried = next;
       running = isConditional() ? Branch.checkedCondition(outputs.get(0)) : running;
     } else {
+      walker.sequences().requireTensors(next);
+      walker.sequences().requireTensors(carried);
       carried =
           g.builder().op(call.scope(), List.of(), () -> Branch.choose(g, running, next, carried));
       running = within(() -> g.map(Fn.AND, running, Branch.checkedCondition(outputs.get(0))));
@@ -134,7 +136,9 @@ final class Loop {
   }
 
   private List<Value> scanOutputs(List<Value> outputs) {
-    return outputs.subList(1 + carried.size(), outputs.size());
+    List<Value> scanOutputs = outputs.subList(1 + carried.size(), outputs.size());
+    walker.sequences().requireTensors(scanOutputs);
+    return scanOutputs;
   }
 
   private Value within(Supplier<Value> nodes) {

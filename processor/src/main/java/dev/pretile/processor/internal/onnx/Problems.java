@@ -3,8 +3,11 @@ package dev.pretile.processor.internal.onnx;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.op.OpRegistry;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ final class Problems {
   private final String file;
   private final Origin origin;
   private final Set<Finding> findings = new LinkedHashSet<>();
+  private final Set<Rejection> reported = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Map<String, Uses> missingOps = new TreeMap<>();
 
   Problems(String file, Origin origin) {
@@ -30,6 +34,13 @@ final class Problems {
   void add(Finding finding) {
     if (findings.size() < MOST_REPORTED) {
       findings.add(finding);
+    }
+  }
+
+  /** One rejection is reported once, however many nodes meet it. */
+  void add(Rejection rejection, Origin node, String context) {
+    if (reported.add(rejection)) {
+      add(Finding.error(rejection.code(), node, rejection.problem() + context, rejection.fix()));
     }
   }
 

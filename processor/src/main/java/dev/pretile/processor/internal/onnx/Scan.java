@@ -28,6 +28,7 @@ final class Scan {
     this.call = call;
     this.attributes = call.frame().attributesOf(call.node());
     List<Value> inputs = call.inputsFrom(0);
+    walker.sequences().requireTensors(inputs);
     long count = attribute("num_scan_inputs").getI();
     if (count < 1
         || count > inputs.size()
@@ -54,6 +55,7 @@ final class Scan {
       List<Value> outputs =
           walker.subgraph(
               call.graph("body"), call.frame(), call.scope().name() + "/" + step + "/", inputs);
+      walker.sequences().requireTensors(outputs);
       scanned.add(outputs.subList(state.size(), outputs.size()));
       state = length == 0 ? state : outputs.subList(0, state.size());
     }

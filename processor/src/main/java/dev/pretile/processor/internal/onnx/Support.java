@@ -40,6 +40,11 @@ final class Support {
             || (type.equals("Scan") && frame.opset(Op.ONNX) >= FIRST_SCAN));
   }
 
+  static boolean isSequenceOp(NodeProto node) {
+    return Graphs.domain(node.getDomain()).equals(Op.ONNX)
+        && Sequences.OPS.contains(node.getOpType());
+  }
+
   /** The node's op; if there is none, that has been reported. */
   Optional<Op> find(NodeProto node, Frame frame) {
     String domain = Graphs.domain(node.getDomain());
@@ -58,7 +63,7 @@ final class Support {
    */
   void checkUnreached(NodeProto node, Frame frame, int depth) {
     Optional<FunctionProto> function = functions.calledBy(node);
-    if (function.isEmpty() && !isControlFlow(node, frame)) {
+    if (function.isEmpty() && !isControlFlow(node, frame) && !isSequenceOp(node)) {
       find(node, frame);
     } else if (depth < Walker.MAX_DEPTH) {
       Graphs.subgraphs(node)

@@ -1,7 +1,6 @@
 package dev.pretile.processor.internal.onnx;
 
 import dev.pretile.processor.internal.diagnostic.Code;
-import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.Scope;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -39,6 +37,7 @@ final class Walker {
   private final Initializers initializers;
   private final Problems problems;
   private final Support support;
+  private final Sequences sequences;
   private int depth;
   private int expanded;
 
@@ -64,11 +63,16 @@ final class Walker {
     this.functions = functions;
     this.initializers = initializers;
     this.problems = problems;
+    this.sequences = new Sequences(g);
     this.support = new Support(functions, problems, request.origin());
   }
 
   Emitter emitter() {
     return g;
+  }
+
+  Sequences sequences() {
+    return sequences;
   }
 
   void run(List<NodeProto> sorted, Frame frame) {
@@ -83,9 +87,7 @@ final class Walker {
       } catch (Skipped skipped) {
         node.getOutputList().forEach(frame::fail);
       } catch (Rejection rejection) {
-        problems.add(
-            Finding.error(
-                rejection.code(), origin, rejection.problem() + describe(inputs), rejection.fix()));
+        problems.add(rejection, origin, describe(inputs));
         node.getOutputList().forEach(frame::fail);
       }
     }
@@ -114,15 +116,37 @@ final class Walker {
         default -> new Scan(this, call).expand();
       };
     }
+    if (Support.isSequenceOp(call.node())
+        || (call.node().getOpType().equals("Identity")
+            && sequences.isSequence(call.optionalInput(0)))) {
+      return List.of(onSequence(call));
+    }
     Op op = support.find(call.node(), call.frame()).orElseThrow(Skipped::new);
-    OpCall use =
-        new OpCall(
-            g,
-            call.frame().opset(op.domain()),
-            call.inputs(),
-            Attributes.convert(call.frame().attributesOf(call.node()), tensors),
-            resultCount(call.node()));
-    return g.builder().op(call.scope(), call.resultNames(), () -> OpRegistry.expand(op, use));
+    sequences.requireTensors(call.inputs());
+    return g.builder()
+        .op(call.scope(), call.resultNames(), () -> OpRegistry.expand(op, opCall(call)));
+  }
+
+  private Value onSequence(Call call) {
+    String type = call.node().getOpType();
+    return type.equals("Identity")
+        ? call.input(0)
+        : g.builder()
+            .op(
+                call.scope(),
+                call.resultNames(),
+                () -> List.of(sequences.expand(type, call.resultNames().get(0), opCall(call))))
+            .get(0);
+  }
+
+  private OpCall opCall(Call call) {
+    int opset = call.frame().opset(Graphs.domain(call.node().getDomain()));
+    return new OpCall(
+        g,
+        opset,
+        call.inputs(),
+        Attributes.convert(call.frame().attributesOf(call.node()), tensors),
+        resultCount(call.node()));
   }
 
   /** Unnamed results at the end are not wanted, but they still count among a Split's parts. */
@@ -222,10 +246,10 @@ final class Walker {
     }
   }
 
-  private static String describe(List<@Nullable Value> inputs) {
+  private String describe(List<@Nullable Value> inputs) {
     String shown =
         inputs.stream()
-            .filter(Objects::nonNull)
+            .filter(input -> input != null && !sequences.isSequence(input))
             .limit(Graphs.NAMES_SHOWN)
             .map(String::valueOf)
             .collect(Collectors.joining(", "));

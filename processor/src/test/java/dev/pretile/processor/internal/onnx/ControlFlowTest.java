@@ -203,6 +203,54 @@ class ControlFlowTest {
   }
 
   @Test
+  void sequences() {
+    OnnxBuilder model =
+        model()
+            .initializer("m", new Samples().normal(5, 2))
+            .initializer("two", scalar(INT64, 2))
+            .initializer("last", scalar(INT64, -1))
+            .node("SplitToSequence", "m two", "parts")
+            .node("SequenceAt", "parts last", "tail")
+            .node("SequenceLength", "parts", "count")
+            .node("SplitToSequence", "m", "rows", "keepdims", 0)
+            .node("SequenceInsert", "rows x last", "more")
+            .node("SequenceErase", "more two", "fewer")
+            .node("ConcatFromSequence", "fewer", "y", "axis", -1, "new_axis", 1)
+            .outputs("y tail count");
+    Peer.assertAgrees(model, X);
+  }
+
+  @Test
+  void loopThatAppendsToASequence() {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .inputs("i go list")
+            .node("SequenceInsert", "list x", "longer")
+            .node("Identity", "longer", "next")
+            .outputs("go next");
+    OnnxBuilder model =
+        model()
+            .initializer("n", scalar(INT64, 2))
+            .node("SequenceEmpty", "", "none")
+            .node("Loop", "n _ none", "all", "body", body)
+            .node("ConcatFromSequence", "all", "y", "axis", 0)
+            .outputs("y");
+    assertThat(run(model)).isEqualTo(new float[] {1, 2, 1, 2});
+  }
+
+  @Test
+  void sequenceWhereATensorIsNeeded() {
+    assertRefused(
+        model().node("SequenceConstruct", "x x", "y").outputs("y"),
+        Code.UNSUPPORTED,
+        "'y' is a sequence");
+    assertRefused(
+        model().node("SequenceConstruct", "x x", "s").node("Shape", "s", "y").outputs("y"),
+        Code.UNSUPPORTED,
+        "'s' is a sequence");
+  }
+
+  @Test
   void functionThatCallsItself() {
     OnnxBuilder body =
         OnnxBuilder.body()

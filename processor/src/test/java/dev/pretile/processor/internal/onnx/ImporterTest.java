@@ -10,10 +10,14 @@ import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Stored;
+import dev.pretile.processor.internal.onnx.proto.TensorProto;
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.Tensor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,6 +25,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -166,6 +171,38 @@ class ImporterTest {
     byte[] whole = withX(13).node("Relu", "x", "y").outputs("y").toBytes();
     compile(PLAIN, Arrays.copyOf(whole, whole.length / 2))
         .assertOnlyError(Code.DAMAGED_FILE, "@Onnx", "'m.onnx' is cut short");
+  }
+
+  @Test
+  void externalDataComesOnlyFromTheModelsOwnPlace(@TempDir Path elsewhere) throws IOException {
+    OnnxBuilder model =
+        withX(13)
+            .node("Add", "x a", "p")
+            .node("Add", "x b", "q")
+            .node("Mul", "p q", "y")
+            .outputs("y");
+    for (String name : List.of("a", "b")) {
+      model.initializer(
+          TensorProto.newBuilder()
+              .setName(name)
+              .setDataType(1)
+              .addDims(2)
+              .setDataLocation(1)
+              .addExternalData(TensorProto.Entry.newBuilder().setKey("location").setValue("m.data"))
+              .build());
+    }
+    Files.write(elsewhere.resolve("m.onnx"), model.toBytes());
+    TestBuild build =
+        TestBuild.of("@Model " + PLAIN + " class Net {}")
+            .withFile("m.data", new byte[8])
+            .withOptions("-Apretile.modelPath=" + elsewhere);
+    build.compile().assertOnlyError(Code.MISSING_FILE, "@Onnx", "'m.data'");
+    Files.write(elsewhere.resolve("m.data"), vector(FLOAT32, 3, 4).toBytes());
+    TestBuild both =
+        TestBuild.of("@Model " + PLAIN + " class Net {}")
+            .withOptions("-Apretile.modelPath=" + elsewhere);
+    assertThat(both.compile().model().run(X).get("y").toFloatArray())
+        .isEqualTo(new float[] {4, 36});
   }
 
   @Test

@@ -1,0 +1,43 @@
+package dev.pretile.processor.internal.fuzz;
+
+import java.io.IOException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Each reader accepts or cleanly refuses its seeds with any one byte changed. */
+class MutationTest {
+
+  private static void mutate(Stream<byte[]> seeds, Consumer<byte[]> target) {
+    seeds.forEach(
+        seed -> {
+          for (int at = 0; at < seed.length; at++) {
+            for (int value : new int[] {0, 0xFF, seed[at] + 1}) {
+              byte[] changed = seed.clone();
+              changed[at] = (byte) value;
+              target.accept(changed);
+            }
+          }
+        });
+  }
+
+  @Test
+  void onnx() {
+    mutate(Seeds.onnx(), Targets::onnx);
+  }
+
+  @Test
+  void safetensors() throws IOException {
+    mutate(Seeds.safetensors(), Targets::safetensors);
+  }
+
+  @Test
+  void program() {
+    mutate(Seeds.program(), Targets::program);
+  }
+
+  @Test
+  void sizeExpression() {
+    mutate(Seeds.sizeExpression(), Targets::sizeExpression);
+  }
+}
