@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import javax.annotation.processing.Filer;
 import javax.annotation.processing.ProcessingEnvironment;
+import javax.lang.model.element.Element;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.element.VariableElement;
 import javax.lang.model.util.ElementFilter;
@@ -34,12 +35,19 @@ final class FieldOrder {
     List<VariableElement> fields =
         new ArrayList<>(ElementFilter.fieldsIn(type.getEnclosedElements()));
     List<String> names = fields.stream().map(field -> field.getSimpleName().toString()).toList();
-    if (names.size() > 1 && !isSource(type) && names.equals(names.stream().sorted().toList())) {
+    if (isFromEclipse(type)
+        && names.size() > 1
+        && !isSource(type)
+        && names.equals(names.stream().sorted().toList())) {
       Map<String, Integer> positions = positionsInClassFile(type);
       fields.sort(
           Comparator.comparing(f -> positions.getOrDefault(f.getSimpleName().toString(), 0)));
     }
     return fields;
+  }
+
+  private static boolean isFromEclipse(Element element) {
+    return element.getClass().getName().startsWith("org.eclipse.");
   }
 
   private boolean isSource(TypeElement type) {

@@ -97,9 +97,14 @@ public final class ModelReader {
       try {
         return fieldOrder.fieldsOf(type);
       } catch (IOException e) {
-        // The file is out of reach on the module path, which only javac supports, and javac's own
-        // order is the declared one.
-        return ElementFilter.fieldsIn(type.getEnclosedElements());
+        badClass(
+            Origin.ofClass(type.getQualifiedName().toString()),
+            "The Eclipse compiler hides the order of "
+                + type
+                + "'s fields, and its class file cannot be read: "
+                + e.getMessage(),
+            "Put the block's jar on the class path, or compile with javac.");
+        return List.of();
       }
     }
 
