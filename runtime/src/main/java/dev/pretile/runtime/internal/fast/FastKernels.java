@@ -7,6 +7,7 @@ import dev.pretile.runtime.internal.kernel.Kernel;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Kernels;
 import dev.pretile.runtime.internal.kernel.Pooling;
+import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.runtime.internal.memory.Types;
 import java.util.List;
@@ -34,11 +35,21 @@ public final class FastKernels {
     }
     return switch (call.kernel()) {
       case "matMul" -> Epilogues.suits(call) ? new MatMulKernel(call, routines) : null;
-      case "conv" -> Epilogues.suits(call) ? new ConvKernel(call, routines) : null;
+      case "conv" -> Epilogues.suits(call) ? convolution(call, routines) : null;
       case "convTranspose" -> new ConvTransposeKernel(call, routines);
       case "copy" -> new CopyKernel(call);
       default -> rounding(call, bindUnrounded(call, routines));
     };
+  }
+
+  private static Kernel convolution(KernelCall call, Routines routines) {
+    List<Sweep> axes = Sweep.of(Window.from(call.params()), call.inputShape(0), call.outputShape());
+    if (DepthwiseKernel.suits(call, axes)) {
+      return new DepthwiseKernel(call, axes, routines);
+    }
+    return WinogradKernel.suits(call, axes)
+        ? new WinogradKernel(call, axes, routines)
+        : new ConvKernel(call, routines);
   }
 
   private static @Nullable Kernel bindUnrounded(KernelCall call, Routines routines) {

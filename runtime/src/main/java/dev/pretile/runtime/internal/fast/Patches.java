@@ -6,6 +6,7 @@ import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stages a band of an image so that what each tap of a window reads is one contiguous run.
@@ -15,6 +16,11 @@ import java.util.List;
  * where unfolding it would make nine.
  */
 final class Patches {
+  /** Shorter rows are staged an element at a time through a table, which beats a call for each. */
+  private static final int SHORTEST_ROW = 16;
+
+  private static final int LARGEST_TABLE = 8192;
+
   private final Routines routines;
   private final Sweep outer;
   private final Lines[] lines;
@@ -30,6 +36,9 @@ final class Patches {
 
   private final int[] shifts;
   private final int extraRows;
+
+  /** For a small image, the place in the input's plane of each staged element, or -1. */
+  private int @Nullable [] sources;
 
   Patches(Window window, Shape input, Shape output, Routines routines) {
     this.routines = routines;
@@ -58,6 +67,43 @@ final class Patches {
       shifts[tap] = (tap - tap % period) * outer.dilation() / outer.stride();
     }
     extraRows = shifts[shifts.length - 1];
+    boolean copiesFlat = outer.stride() == 1 && inputRow == outputRow;
+    if (!identity
+        && !copiesFlat
+        && outputRow < SHORTEST_ROW
+        && inputPlane() <= LARGEST_TABLE
+        && channelSpace(rows()) <= LARGEST_TABLE) {
+      sources = findSources();
+    }
+  }
+
+  /** Stages a plane whose elements are their own positions. */
+  private int[] findSources() {
+    float[] positions = new float[inputPlane()];
+    for (int i = 0; i < positions.length; i++) {
+      positions[i] = (float) i;
+    }
+    float[] staged = stage(positions, 0, 1, 0, rows(), rows(), -1, new FloatSpace());
+    int[] table = new int[staged.length];
+    for (int i = 0; i < table.length; i++) {
+      table[i] = (int) staged[i];
+    }
+    return table;
+  }
+
+  private void gather(
+      int[] table, float[] x, int xAt, int channels, float padding, float[] staged) {
+    int space = copySpace(rows());
+    int length = (rows() + extraRows) * outputRow;
+    for (int channel = 0; channel < channels; channel++) {
+      int from = xAt + channel * inputPlane();
+      int to = channel * table.length;
+      for (int copy = 0; copy < table.length; copy += space) {
+        for (int i = copy; i < copy + length; i++) {
+          staged[to + i] = table[i] < 0 ? padding : x[from + table[i]];
+        }
+      }
+    }
   }
 
   /** How many taps apart two share a copy; all of them if the rows between would be wasted. */
@@ -133,6 +179,10 @@ final class Patches {
     int channelSpace = channelSpace(bandRows);
     int copySpace = copySpace(bandRows);
     float[] staged = space.atLeast(Math.multiplyExact(channels, channelSpace));
+    if (sources != null && rows == rows()) {
+      gather(sources, x, xAt, channels, padding, staged);
+      return staged;
+    }
     int count = rows + extraRows;
     for (int phase = 0; phase < phaseStarts.length; phase++) {
       int start = firstRow * outer.stride() + phaseStarts[phase];

@@ -10,8 +10,8 @@ import java.util.Arrays;
 
 /** Evaluates a formula over any range of its output, for an elementwise step or an epilogue. */
 final class Pointwise {
-  /** Shorter runs are gathered into longer blocks, as starting a pass costs some dozen elements. */
-  private static final int SHORTEST_RUN = 64;
+  /** Shorter runs are gathered into longer blocks, as starting each pass has a cost of its own. */
+  private static final int RUN_PER_INSTRUCTION = 28;
 
   private final Routines routines;
   private final Walk walk;
@@ -27,7 +27,9 @@ final class Pointwise {
     this.routines = routines;
     this.isEpilogue = isEpilogue;
     walk = Walk.broadcasting(output, inputs);
-    spansRuns = walk.runLength() < SHORTEST_RUN || walk.runLength() == output.count();
+    spansRuns =
+        walk.runLength() < RUN_PER_INSTRUCTION * formula.size()
+            || walk.runLength() == output.count();
     steps = new int[inputs.length];
     Access[] access = new Access[inputs.length];
     for (int i = 0; i < inputs.length; i++) {

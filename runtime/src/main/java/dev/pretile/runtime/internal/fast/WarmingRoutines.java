@@ -102,4 +102,14 @@ final class WarmingRoutines implements Routines {
   public void affine(float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
     pick(Loop.AFFINE, n).affine(x, xAt, scale, shift, y, yAt, n);
   }
+
+  @Override
+  public void toWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    pick(Loop.WINOGRAD, n).toWinograd(x, xAt, xStep, y, yAt, yStep, n);
+  }
+
+  @Override
+  public void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    pick(Loop.WINOGRAD, n).fromWinograd(x, xAt, xStep, y, yAt, yStep, n);
+  }
 }

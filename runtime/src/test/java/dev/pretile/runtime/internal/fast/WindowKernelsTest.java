@@ -41,6 +41,9 @@ class WindowKernelsTest {
 
   @Test
   void depthwiseWindows() {
+    for (int i = 0; i < 40; i++) {
+      convolution(randomGeometry(2), 2, 3, 1, 1);
+    }
     for (int size : new int[] {3, 8, 21}) {
       convolution(square(size, 3, 1, 1), 2, 5, 1, 1);
       convolution(square(size, 3, 2, 1), 1, 5, 1, 1);
@@ -53,6 +56,13 @@ class WindowKernelsTest {
     convolution(square(1, 1, 1, 0), 2, 2, 5, 40);
     convolution(square(3, 3, 1, 1), 1, 1, 3, 70);
     convolution(square(4, 3, 2, 1), 2, 1, 45, 33);
+  }
+
+  @Test
+  void windowsThreeRowsHighOverManyChannels() {
+    convolution(square(14, 3, 1, 1), 2, 1, 16, 8);
+    convolution(square(19, 3, 1, 0), 1, 1, 17, 35);
+    convolution(square(35, 3, 1, 4), 1, 1, 16, 9);
   }
 
   @Test

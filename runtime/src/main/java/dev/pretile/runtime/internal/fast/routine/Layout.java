@@ -4,6 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a matrix's elements lie in an array: each axis has a stride or a table of offsets. */
 public final class Layout {
+  static final Layout ONE_ROW = rowMajor(0);
+
   private final int rowStride;
   private final int columnStride;
   private final int @Nullable [] rowOffsets;

@@ -20,6 +20,7 @@ public enum Loop {
   EXP,
   CURVE,
   EVERY_OTHER,
+  WINOGRAD,
   SUM,
   SUM_OF_SQUARES,
   GREATEST

@@ -11,7 +11,7 @@ public final class Matrix {
 
   private float[] data = NOTHING;
   private int offset;
-  private Layout layout = Layout.rowMajor(0);
+  private Layout layout = Layout.ONE_ROW;
   private int firstRow;
   private int firstColumn;
   private @Nullable Object packed;

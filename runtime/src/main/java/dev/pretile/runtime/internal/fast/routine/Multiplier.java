@@ -16,6 +16,24 @@ public interface Multiplier {
    */
   void multiply(Product product, int rows, int columns, int depth);
 
+  /** A product with one row of weights, over a multiple of {@link #COLUMN_UNIT} columns. */
+  default void weighRows(
+      float[] weights,
+      int weightsAt,
+      float[] x,
+      int xAt,
+      Layout rows,
+      float[] y,
+      int yAt,
+      int columns,
+      int depth,
+      Product space) {
+    space.left.set(weights, weightsAt, Layout.ONE_ROW);
+    space.right.set(x, xAt, rows);
+    space.result.set(y, yAt, Layout.ONE_ROW);
+    multiply(space, 1, columns, depth);
+  }
+
   /** The name of the form that {@link #pack} makes, or null if packing is not worth its memory. */
   @Nullable String packing();
 

@@ -157,4 +157,14 @@ public final class PlainRoutines implements Routines {
       y[yAt + i] = (float) Math.sqrt(x[xAt + i]);
     }
   }
+
+  @Override
+  public void toWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    Winograd.toPoints(x, xAt, xStep, y, yAt, yStep, n);
+  }
+
+  @Override
+  public void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    Winograd.fromPoints(x, xAt, xStep, y, yAt, yStep, n);
+  }
 }

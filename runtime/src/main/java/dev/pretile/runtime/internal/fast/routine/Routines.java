@@ -52,6 +52,12 @@ public interface Routines {
   /** {@code y[i] = x[2 * i]}, where the two do not overlap. */
   void everyOther(float[] x, int xAt, float[] y, int yAt, int n);
 
+  /** Takes six rows of an image to the six points of {@link Winograd}, in other memory. */
+  void toWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n);
+
+  /** Takes the sums at those points to four rows of an image, in other memory. */
+  void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n);
+
   float sum(float[] x, int xAt, int n);
 
   /** The sum of {@code (x - mean)} squared. */

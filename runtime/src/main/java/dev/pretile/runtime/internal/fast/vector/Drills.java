@@ -46,6 +46,10 @@ public final class Drills {
       case EXP -> heavy(steps -> Curves.exp(x, 0, 1, y, 0, steps * LANES));
       case CURVE -> heavy(steps -> Curves.odd(OddCurve.ERF, x, 0, y, 0, steps * LANES));
       case EVERY_OTHER -> light(steps -> Shuffles.everyOther(x, 0, y, 0, steps * LANES));
+      case WINOGRAD ->
+          List.of(
+              new Drill(20, steps -> WinogradRows.toPoints(x, 0, 1, y, 0, 1, steps * LANES)),
+              new Drill(20, steps -> WinogradRows.fromPoints(x, 0, 1, y, 0, 1, steps * LANES)));
       case SUM -> light(steps -> y[0] = Folds.sum(x, 0, steps * LANES));
       case SUM_OF_SQUARES -> light(steps -> y[0] = Folds.sumOfSquares(x, 0, 1, steps * LANES));
       case GREATEST -> light(steps -> y[0] = Folds.max(x, 0, steps * LANES));
@@ -55,17 +59,22 @@ public final class Drills {
   private List<Drill> product() {
     Drill four =
         new Drill(
-            14,
+            20,
             depth ->
                 Tiles.fourRows(x, 0, 1, x, 0, y, 0, PANEL, 3 + depth % 3, depth, depth % 4 < 2));
     Drill eight =
         new Drill(
-            26,
+            40,
             depth ->
                 Tiles.eightRows(x, 0, 1, x, 0, y, 0, PANEL, 7 + depth % 3, depth, depth % 4 < 2));
     Drill pack = new Drill(4, depth -> Tiles.packPanel(x, 0, offsets, 0, depth, y, 0));
     Drill row = new Drill(9, depth -> Tiles.oneRow(x, 0, x, 0, PANEL, offsets, y, 0, PANEL, depth));
-    return Lanes.MANY_REGISTERS ? List.of(eight, four, row, pack) : List.of(four, row, pack);
+    Drill longRow =
+        new Drill(
+            14, depth -> Tiles.longRow(x, 0, x, 0, offsets, y, 0, 2 * PANEL + depth % 2, depth));
+    return Lanes.MANY_REGISTERS
+        ? List.of(eight, four, row, longRow, pack)
+        : List.of(four, row, longRow, pack);
   }
 
   private static List<Drill> light(IntConsumer loop) {

@@ -1,9 +1,9 @@
 package dev.pretile.runtime.internal.fast.vector;
 
+import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
-import java.util.Arrays;
 
 /** Cuts a product into blocks that fit the caches, and those into register tiles. */
 final class VectorMultiplier implements Multiplier {
@@ -54,6 +54,26 @@ final class VectorMultiplier implements Multiplier {
             Math.min(blockDepth, depth - k),
             depth);
       }
+    }
+  }
+
+  @Override
+  public void weighRows(
+      float[] weights,
+      int weightsAt,
+      float[] x,
+      int xAt,
+      Layout rows,
+      float[] y,
+      int yAt,
+      int columns,
+      int depth,
+      Product space) {
+    int[] offsets = rows.rowOffsets();
+    if (offsets == null || columns < 2 * PANEL) {
+      Multiplier.super.weighRows(weights, weightsAt, x, xAt, rows, y, yAt, columns, depth, space);
+    } else {
+      Tiles.longRow(weights, weightsAt, x, xAt, offsets, y, yAt, columns, depth);
     }
   }
 
@@ -112,17 +132,24 @@ final class VectorMultiplier implements Multiplier {
       Product product, int[] offsets, int k, int count, int column, int width) {
     float[] panel = product.rightSpace.atLeast(count * PANEL);
     Matrix right = product.right;
-    if (width == PANEL && right.layout().hasContiguousRows()) {
+    if (right.layout().hasContiguousRows()
+        && (width == PANEL || hasRoom(right, offsets, k, count, column))) {
       Tiles.packPanel(
           right.data(), right.index(0, column) - offsets[0], offsets, k, count, panel, 0);
     } else {
-      if (width < PANEL) {
-        // Stale subnormal values in the unused lanes would slow every product down.
-        Arrays.fill(panel, 0, count * PANEL, 0);
-      }
+
       right.copyTo(k, column, count, width, panel, 0, PANEL);
     }
     return panel;
+  }
+
+  /** Whether a whole panel lies inside the array. The lanes beyond the matrix are thrown away. */
+  private static boolean hasRoom(Matrix right, int[] offsets, int k, int count, int column) {
+    int last = offsets[k];
+    for (int i = k + 1; i < k + count; i++) {
+      last = Math.max(last, offsets[i]);
+    }
+    return right.index(0, column) - offsets[0] + last <= right.data().length - PANEL;
   }
 
   private static void strip(
@@ -137,32 +164,21 @@ final class VectorMultiplier implements Multiplier {
       int rows,
       int depth,
       boolean resume) {
-    int row = 0;
-    for (; Lanes.MANY_REGISTERS && rows - row > 4; row += 8) {
-      Tiles.eightRows(
-          a,
-          aAt + row * aStride,
-          aStride,
-          b,
-          bAt,
-          c,
-          cAt + row * cStride,
-          cStride,
-          rows - row,
-          depth,
-          resume);
+    int tall = Lanes.MANY_REGISTERS ? Math.min(rows, (rows + 3) & -8) : 0;
+    if (tall > 0) {
+      Tiles.eightRows(a, aAt, aStride, b, bAt, c, cAt, cStride, tall, depth, resume);
     }
-    for (; row < rows; row += 4) {
+    if (tall < rows) {
       Tiles.fourRows(
           a,
-          aAt + row * aStride,
+          aAt + tall * aStride,
           aStride,
           b,
           bAt,
           c,
-          cAt + row * cStride,
+          cAt + tall * cStride,
           cStride,
-          rows - row,
+          rows - tall,
           depth,
           resume);
     }

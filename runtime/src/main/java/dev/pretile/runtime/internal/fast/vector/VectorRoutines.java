@@ -159,4 +159,22 @@ public final class VectorRoutines implements Routines {
       tails.affine(x, xAt + whole, scale, shift, y, yAt + whole, n - whole);
     }
   }
+
+  @Override
+  public void toWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    if (n < Lanes.LANES) {
+      tails.toWinograd(x, xAt, xStep, y, yAt, yStep, n);
+    } else {
+      WinogradRows.toPoints(x, xAt, xStep, y, yAt, yStep, n);
+    }
+  }
+
+  @Override
+  public void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
+    if (n < Lanes.LANES) {
+      tails.fromWinograd(x, xAt, xStep, y, yAt, yStep, n);
+    } else {
+      WinogradRows.fromPoints(x, xAt, xStep, y, yAt, yStep, n);
+    }
+  }
 }
