@@ -28,6 +28,7 @@ class DigitsCnn {
   @MaxPool(kernel = 2)
   Tensor pooled;
 
+  @Apply @Dim(name = "width", value = 32) Layer third;
   @Flatten Tensor features;
 
   @Dropout(p = 0.3)

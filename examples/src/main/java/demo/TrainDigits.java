@@ -14,7 +14,7 @@ import org.apache.commons.csv.CSVRecord;
 /** Trains {@link DigitsCnn}, saves it, reloads it, and reads digits that it has never seen. */
 public final class TrainDigits {
   private static final int BATCH = 32;
-  private static final int EPOCHS = 12;
+  private static final int EPOCHS = 10;
   private static final int HELD_OUT = 357;
   private static final double PEAK_RATE = 1e-2;
 

@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -39,7 +41,7 @@ class CheckpointTest {
       }
       """;
 
-  private static final Map<String, Tensor> X = Map.of("x", Training.random(1, 8, 4));
+  private static final Map<String, Tensor> X = Map.of("x", Numbers.random(1, 8, 4));
 
   private static Built adam;
 

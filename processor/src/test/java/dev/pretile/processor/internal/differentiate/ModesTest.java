@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+
 import static com.google.common.truth.Truth.assertThat;
 
 import com.google.common.collect.Range;
@@ -114,7 +116,7 @@ class ModesTest {
             .withFile("net.onnx", file)
             .compile()
             .model();
-    Tensor x = Training.random(1, 64, 1);
+    Tensor x = Numbers.random(1, 64, 1);
     double mean = Arrays.stream(Training.numbers(x)).average().orElseThrow();
 
     long kept =

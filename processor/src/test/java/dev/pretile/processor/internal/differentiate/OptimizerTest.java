@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
@@ -157,7 +159,7 @@ class OptimizerTest {
                 }
                 """)
             .model();
-    Map<String, Tensor> inputs = Map.of("x", Training.random(1, 64));
+    Map<String, Tensor> inputs = Map.of("x", Numbers.random(1, 64));
 
     CompletableFuture<Void> training =
         CompletableFuture.runAsync(

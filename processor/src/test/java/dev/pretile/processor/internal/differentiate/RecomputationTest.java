@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+
 import static com.google.common.truth.Truth.assertThat;
 
 import com.google.gson.JsonElement;
@@ -47,7 +49,7 @@ class RecomputationTest {
   private static Measured measure(boolean automatic, String annotation) throws IOException {
     Built built = TestBuild.compile(NETWORK.formatted(automatic, annotation));
     CompiledModel model = built.model();
-    model.train(Map.of("x", Training.random(1, 256, 32)));
+    model.train(Map.of("x", Numbers.random(1, 256, 32)));
     JsonObject program = built.program("train");
     long weights =
         program.getAsJsonObject("tensors").asMap().values().stream()

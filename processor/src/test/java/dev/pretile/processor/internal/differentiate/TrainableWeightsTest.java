@@ -1,5 +1,7 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+
 import static com.google.common.truth.Truth.assertThat;
 
 import dev.pretile.processor.internal.diagnostic.Code;
@@ -40,7 +42,7 @@ class TrainableWeightsTest {
     Tensor body = model.weight("body.weight");
     Tensor head = model.weight("head.weight");
 
-    model.train(Map.of("x", Training.random(1, 4, 3)));
+    model.train(Map.of("x", Numbers.random(1, 4, 3)));
 
     assertThat(model.weight("body.weight")).isEqualTo(body);
     assertThat(model.weight("head.weight")).isNotEqualTo(head);
@@ -104,7 +106,7 @@ class TrainableWeightsTest {
             .model();
     Tensor body = model.weight("body.weight");
 
-    model.train(Map.of("x", Training.random(1, 4, 3)));
+    model.train(Map.of("x", Numbers.random(1, 4, 3)));
 
     assertThat(model.weight("body.weight")).isNotEqualTo(body);
   }

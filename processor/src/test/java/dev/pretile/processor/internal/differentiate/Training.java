@@ -19,11 +19,6 @@ import java.util.Random;
 final class Training {
   private Training() {}
 
-  /** Values between -1 and 1 that depend on the seed alone. */
-  static Tensor random(long seed, int... shape) {
-    double[] values = new Random(seed).doubles(Shape.of(shape).count(), -1, 1).toArray();
-    return Tensor.of(values, shape).cast(DType.FLOAT32);
-  }
 
   /** Takes a step, and returns its first loss. */
   static double step(CompiledModel model, Map<String, Tensor> inputs) {
