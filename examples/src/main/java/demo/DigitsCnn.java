@@ -28,7 +28,10 @@ class DigitsCnn {
   @MaxPool(kernel = 2)
   Tensor pooled;
 
-  @Apply @Dim(name = "width", value = 32) Layer third;
+  @Apply
+  @Dim(name = "width", value = 32)
+  Layer third;
+
   @Flatten Tensor features;
 
   @Dropout(p = 0.3)

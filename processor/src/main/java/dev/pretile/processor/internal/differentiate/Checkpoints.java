@@ -3,6 +3,7 @@ package dev.pretile.processor.internal.differentiate;
 import dev.pretile.processor.internal.ir.Directives;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Uses;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Uniform;
 import java.util.ArrayList;
@@ -64,9 +65,11 @@ final class Checkpoints {
 
   /** The values not to keep, each with the node that computes it. */
   static Map<Value, Node> dropped(Graph graph, boolean automatic) {
+    Uses uses = new Uses(graph);
     List<Node> candidates =
         graph.nodes().stream()
-            .filter(node -> canRunAgain(node) && (automatic || node.directives().recompute()))
+            .filter(node -> automatic || node.directives().recompute())
+            .filter(node -> canRunAgain(node) && staysInPlace(node, uses))
             .toList();
     Set<Value> needed = new HashSet<>();
     graph.nodes().stream()
@@ -79,6 +82,12 @@ final class Checkpoints {
     return node.directives().flow() == Directives.Flow.FORWARD
         && node.outputs().size() == 1
         && (node.primitive().isPure() || node.primitive() instanceof Uniform);
+  }
+
+  /** The backward pass reaches a later stage first, too soon for an earlier one to supply it. */
+  private static boolean staysInPlace(Node node, Uses uses) {
+    return uses.consumers(node.output()).stream()
+        .allMatch(reader -> Place.of(reader).equals(Place.of(node)));
   }
 
   private Map<Value, Node> dropped() {

@@ -44,18 +44,18 @@ final class Recomputation {
 
   private List<Node> rewrite(List<Node> original) {
     // Each copy waits for the backward node before it, so that no schedule can run it early.
-    List<Directives.After> wait = List.of();
+    Map<Place, List<Directives.After>> waits = new HashMap<>();
     for (Node node : original) {
       if (node.directives().flow() != Directives.Flow.BACKWARD) {
         nodes.add(node);
         continue;
       }
       for (Value input : node.inputs()) {
-        recompute(input, wait);
+        recompute(input, waits.getOrDefault(Place.of(node), List.of()));
       }
       nodes.add(readingCopies(node));
       if (node.primitive().viewStart(node.inputTypes()).isEmpty()) {
-        wait = List.of(new Directives.After(node.name(), false, node.origin()));
+        waits.put(Place.of(node), List.of(new Directives.After(node.name(), false, node.origin())));
       }
     }
     return nodes;

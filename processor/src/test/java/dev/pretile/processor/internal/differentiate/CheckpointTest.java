@@ -1,12 +1,11 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.testing.Numbers;
-
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Numbers;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.Tensor;

@@ -1,13 +1,12 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.testing.Numbers;
-
 import static com.google.common.truth.Truth.assertThat;
 
 import com.google.common.collect.Range;
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.onnx.OnnxBuilder;
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Numbers;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.Tensor;

@@ -1,18 +1,18 @@
 package dev.pretile.processor.internal.differentiate;
 
+import dev.pretile.processor.testing.Numbers;
+import dev.pretile.processor.testing.TestBuild;
+import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.RunOptions;
+import dev.pretile.runtime.Tensor;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.StringJoiner;
 import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
-import dev.pretile.runtime.CompiledModel;
-import java.util.List;
-import java.util.Map;
-import dev.pretile.processor.testing.Numbers;
-import java.util.Random;
-import dev.pretile.runtime.RunOptions;
-import java.util.StringJoiner;
-import dev.pretile.runtime.Tensor;
-import dev.pretile.processor.testing.TestBuild;
 
 /** On networks with branches, neither optimising nor any choice of recomputation changes a step. */
 class RandomNetworkTest {
@@ -37,15 +37,19 @@ class RandomNetworkTest {
   void stepIsThatOfThePlainProgram(@ForAll long seed) {
     Random random = new Random(seed);
     int ipus = 1 + random.nextInt(2);
-    String plain = "@Model(optimize = false) @Train(learningRate = 0.01, accumulation = 2)";
-    String changed = "@Model @Device(ipus = %d) @Train(learningRate = 0.01, accumulation = 2, recompute = %s)".formatted(ipus, random.nextBoolean());
+    String plain = "@Model(optimize = false) @Train(learningRate = 0.01, accumulation = 4)";
+    String changed =
+        "@Model @Device(ipus = %d, pipeline = %s) @Train(learningRate = 0.01, accumulation = 4, recompute = %s)"
+            .formatted(ipus, ipus > 1 && random.nextBoolean(), random.nextBoolean());
     String fields = fields(random);
     CompiledModel expected = TestBuild.compile(plain + fields.replace("@Recompute", "")).model();
-    CompiledModel actual = TestBuild.compile(changed + fields).model(RunOptions.defaults().withAudit(true));
+    CompiledModel actual =
+        TestBuild.compile(changed + fields).model(RunOptions.defaults().withAudit(true));
 
     for (int step = 0; step < 3; step++) {
-      Map<String, Tensor> inputs = Map.of("x", Numbers.random(step, 2, 6, 6));
-      Numbers.assertClose(actual.train(inputs).get("loss"), expected.train(inputs).get("loss"), 1e-4);
+      Map<String, Tensor> inputs = Map.of("x", Numbers.random(step, 4, 6, 6));
+      Numbers.assertClose(
+          actual.train(inputs).get("loss"), expected.train(inputs).get("loss"), 1e-4);
     }
     Numbers.assertClose(actual.weight("f0.weight"), expected.weight("f0.weight"), 1e-5);
   }
@@ -54,9 +58,12 @@ class RandomNetworkTest {
     StringJoiner text = new StringJoiner("\n", " class Net {\n", "\n}");
     text.add("@Input(\"6, 6\") Tensor x; @Linear(units = 6) Tensor f0;");
     for (int field = 1; field < FIELDS; field++) {
-      String op = OPS.get(random.nextInt(OPS.size())).formatted("f" + (field - 1), "f" + random.nextInt(field));
+      String op =
+          OPS.get(random.nextInt(OPS.size()))
+              .formatted("f" + (field - 1), "f" + random.nextInt(field));
       text.add(op + (random.nextBoolean() ? " @Recompute" : "") + " Tensor f" + field + ";");
     }
-    return text.add("@Tanh Tensor y; @MseLoss(in = {\"y\", \"x\"}) @Output Tensor loss;").toString();
+    return text.add("@Tanh Tensor y; @MseLoss(in = {\"y\", \"x\"}) @Output Tensor loss;")
+        .toString();
   }
 }

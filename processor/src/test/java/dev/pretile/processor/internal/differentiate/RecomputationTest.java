@@ -1,14 +1,14 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.testing.Numbers;
-
 import static com.google.common.truth.Truth.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Numbers;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
+import dev.pretile.runtime.Tensor;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.Map;
@@ -80,6 +80,28 @@ class RecomputationTest {
     assertThat(recomputed.activationBytes()).isAtMost(plain.activationBytes() / 2);
     assertThat((double) recomputed.cycles()).isAtMost(1.4 * plain.cycles());
     assertThat(recomputed.state()).isEqualTo(plain.state());
+  }
+
+  @Test
+  void valueThatALaterStageReadsIsKept() {
+    String source =
+        """
+        @Model @Device(ipus = 2) @Train(accumulation = 4) class Net {
+          @Input("4, 4") Tensor x;
+          @Linear(units = 4) @Stage(0) Tensor hidden;
+          @Dropout @Stage(0) @Recompute Tensor thinned;
+          @Tanh @Stage(1) @Recompute Tensor active;
+          @L1Loss @Stage(1) @Output Tensor loss;
+        }
+        """;
+    CompiledModel recomputing = TestBuild.compile(source).model();
+    CompiledModel keeping = TestBuild.compile(source.replace("@Recompute", "")).model();
+    Map<String, Tensor> inputs = Map.of("x", Numbers.random(1, 4, 4, 4));
+
+    recomputing.train(inputs);
+    keeping.train(inputs);
+
+    assertThat(recomputing.weight("hidden.weight")).isEqualTo(keeping.weight("hidden.weight"));
   }
 
   @Test

@@ -1,11 +1,10 @@
 package dev.pretile.processor.internal.differentiate;
 
-import dev.pretile.processor.testing.Numbers;
-
 import static com.google.common.truth.Truth.assertThat;
 
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.testing.Built;
+import dev.pretile.processor.testing.Numbers;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.Tensor;

@@ -7,18 +7,15 @@ import dev.pretile.annotations.DType;
 import dev.pretile.processor.testing.Scratch;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.Tensor;
-import dev.pretile.runtime.internal.memory.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 
 /** What the tests of training share. */
 final class Training {
   private Training() {}
-
 
   /** Takes a step, and returns its first loss. */
   static double step(CompiledModel model, Map<String, Tensor> inputs) {
