@@ -6,9 +6,11 @@ import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Attention;
 import dev.pretile.processor.internal.primitive.Conv;
 import dev.pretile.processor.internal.primitive.ConvTranspose;
+import dev.pretile.processor.internal.primitive.Epilogue;
 import dev.pretile.processor.internal.primitive.MatMul;
 import dev.pretile.processor.internal.primitive.Normalize;
 import dev.pretile.processor.internal.primitive.Pool;
+import dev.pretile.runtime.internal.kernel.Formula;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.kernel.Pooling;
 import dev.pretile.runtime.internal.kernel.Window;
@@ -17,11 +19,9 @@ import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * Writes products, convolutions, poolings, normalisation and attention as ONNX ops. No epilogue has
- * been fused into them yet.
- */
+/** Writes products, convolutions, poolings, normalisation and attention as ONNX ops. */
 final class LayerWriter {
   private final GraphWriter out;
 
@@ -33,14 +33,31 @@ final class LayerWriter {
     String a = product.transposeA() ? swapLastAxes(in.get(0), node.input(0).rank()) : in.get(0);
     String b = product.transposeB() ? swapLastAxes(in.get(1), node.input(1).rank()) : in.get(1);
     String y = out.apply("MatMul", a, b);
-    return product.epilogue().bias() ? out.apply("Add", y, in.get(2)) : y;
+    return withFormula(
+        product.epilogue().bias() ? out.apply("Add", y, in.get(2)) : y, product.epilogue(), in);
   }
 
   String conv(Conv conv, Node node, List<String> in) {
-    return windowed(out.node("Conv", in), conv.window())
-        .with("pads", conv.window().toParams().ints("pads"))
-        .with("group", conv.groups())
-        .result();
+    GraphWriter.Draft draft =
+        windowed(out.node("Conv", in.subList(0, conv.epilogue().firstExtra())), conv.window());
+    return withFormula(
+        draft
+            .with("pads", conv.window().toParams().ints("pads"))
+            .with("group", conv.groups())
+            .result(),
+        conv.epilogue(),
+        in);
+  }
+
+  private String withFormula(String biased, Epilogue epilogue, List<String> in) {
+    Formula formula = epilogue.formula();
+    return formula == null
+        ? biased
+        : new FormulaWriter(
+                out,
+                formula,
+                Stream.concat(Stream.of(biased), in.stream().skip(epilogue.firstExtra())).toList())
+            .write();
   }
 
   /**

@@ -22,6 +22,11 @@ import org.jspecify.annotations.Nullable;
  * For ops that are defined in terms of other ops, or that compute in a wider type than they store.
  */
 final class Composition {
+  /**
+   * The most elements in a table of positions or weights, which a few bytes of a file can ask for.
+   */
+  private static final int MAX_TABLE_ELEMENTS = 1 << 24;
+
   private Composition() {}
 
   /** The first result of a standard op, with its newest meaning. */
@@ -59,11 +64,25 @@ final class Composition {
 
   /** A constant whose elements, in row-major order, are a function of their position. */
   static Value table(Emitter g, DType type, Shape shape, IntToDoubleFunction element) {
-    Buffer data = Buffer.allocate(type, Rules.size(shape.elements()));
+    checkTable(shape);
+    Buffer data = Buffer.allocate(type, shape.count());
     for (int i = 0; i < data.size(); i++) {
       data.setDouble(i, element.applyAsDouble(i));
     }
     return g.constant(shape, data);
+  }
+
+  static void checkTable(Shape shape) {
+    if (shape.elements() > MAX_TABLE_ELEMENTS) {
+      throw new Rejection(
+          Code.TENSOR_TOO_LARGE,
+          "It needs a table of the shape "
+              + shape
+              + " at build time, but the limit is "
+              + MAX_TABLE_ELEMENTS
+              + " elements.",
+          "Use smaller sizes.");
+    }
   }
 
   /** Rounds to the nearest value of an integer type, ties to even, saturating at its ends. */

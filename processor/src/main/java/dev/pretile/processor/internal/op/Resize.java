@@ -190,7 +190,7 @@ final class Resize {
   private static Value interpolate(
       Emitter g, Value x, Resampling.Axis axis, Resampling resampling) {
     int count = resampling.tapCount(axis);
-    Rules.size((long) count * axis.to());
+    Composition.checkTable(Shape.of(axis.to(), count));
     List<Resampling.Taps> taps =
         IntStream.range(0, axis.to()).mapToObj(i -> resampling.taps(axis, i)).toList();
     if (count > FEW_TAPS) {

@@ -173,8 +173,7 @@ final class Signals {
     Expr lowest = logFrequency(call.scalar(3, "lower edge"));
     Expr step = logFrequency(call.scalar(4, "upper edge")).sub(lowest).div(bands + 2.0);
     Expr hertz =
-        Expr.of(g.range(Rules.size(bands + 2L)))
-            .cast(DType.FLOAT64)
+        Expr.of(Composition.table(g, DType.FLOAT64, Rules.shape(bands + 2L), i -> i))
             .mul(step)
             .add(lowest)
             .apply(Fn.EXPM1)
@@ -188,7 +187,7 @@ final class Signals {
     Expr low = Expr.of(g.slice(edges, 0, 0, bands));
     Expr peak = Expr.of(g.slice(edges, 0, 1, bands));
     Expr high = Expr.of(g.slice(edges, 0, 2, bands));
-    Expr bin = Axes.positions(g, Shape.of(length / 2 + 1, bands), 0).cast(DType.FLOAT64);
+    Expr bin = Expr.of(Composition.table(g, DType.FLOAT64, Shape.of(length / 2 + 1, 1), i -> i));
     Expr slope =
         bin.less(peak).choose(bin.sub(low).div(peak.sub(low)), high.sub(bin).div(high.sub(peak)));
     return g.map(bin.equal(peak).choose(bin.number(1), slope.max(0)).cast(outputType(call)));
