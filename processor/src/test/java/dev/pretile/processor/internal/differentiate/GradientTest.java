@@ -57,6 +57,9 @@ class GradientTest {
       QuantizeLinear
       """;
 
+  /** {@link TrainableWeightsTest} shows that these are refused on the way to the loss. */
+  private static final String REMOTE = "RemoteLoad RemoteStore";
+
   private static final List<String> FLAT =
       List.of(
           "ArgMax ArgMin Ceil Floor Hardmax IsInf IsNaN Round Sign | 2x3",
@@ -82,7 +85,9 @@ class GradientTest {
     Set<String> unchecked = new TreeSet<>(OpRegistry.types());
     Stream.concat(smooth().stream(), flat().stream())
         .forEach(test -> unchecked.remove(test.type()));
-    Splitter.onPattern("\\s").split(WITHOUT_FLOATING_INPUT + QUANTIZED).forEach(unchecked::remove);
+    Splitter.onPattern("\\s")
+        .split(WITHOUT_FLOATING_INPUT + QUANTIZED + REMOTE)
+        .forEach(unchecked::remove);
     assertWithMessage("ops that need a line in gradients.txt").that(unchecked).isEmpty();
   }
 

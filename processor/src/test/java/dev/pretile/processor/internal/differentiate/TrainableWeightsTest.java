@@ -99,6 +99,18 @@ class TrainableWeightsTest {
   }
 
   @Test
+  void remoteBufferIsRefusedEvenBesideAnotherPath() {
+    String middle =
+        """
+        @RemoteStore(in = "body", buffer = 0) Void stored;
+        @RemoteLoad(buffer = 0) Tensor loaded;
+        @Add(in = {"body", "loaded"}) Tensor both;
+        """;
+
+    build("", middle).assertOnlyError(Code.NO_GRADIENT, "@RemoteLoad", "'loaded'");
+  }
+
+  @Test
   void maskBesideAPathWithAGradientIsAllowed() {
     CompiledModel model =
         build("", "@Op(type = \"Sign\") Tensor sign; @Mul(in = {\"body\", \"sign\"}) Tensor size;")
