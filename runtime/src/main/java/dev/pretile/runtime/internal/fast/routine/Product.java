@@ -6,6 +6,7 @@ public final class Product {
   public final Matrix right = new Matrix();
   public final Matrix result = new Matrix();
 
+  public final TileRun tiles = new TileRun();
   public final FloatSpace leftSpace = new FloatSpace();
   public final FloatSpace rightSpace = new FloatSpace();
   public final FloatSpace resultSpace = new FloatSpace();
@@ -32,6 +33,7 @@ public final class Product {
   }
 
   public void clear() {
+    tiles.clear();
     left.clear();
     right.clear();
     result.clear();

@@ -2,6 +2,7 @@ package dev.pretile.runtime.internal.fast.vector;
 
 import dev.pretile.runtime.internal.fast.routine.Loop;
 import dev.pretile.runtime.internal.fast.routine.OddCurve;
+import dev.pretile.runtime.internal.fast.routine.TileRun;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -57,24 +58,27 @@ public final class Drills {
   }
 
   private List<Drill> product() {
-    Drill four =
-        new Drill(
-            20,
-            depth ->
-                Tiles.fourRows(x, 0, 1, x, 0, y, 0, PANEL, 3 + depth % 3, depth, depth % 4 < 2));
+    Drill four = new Drill(20, depth -> Tiles.fourRows(tiles(depth), 3 + depth % 3, 1 + depth % 2));
     Drill eight =
-        new Drill(
-            40,
-            depth ->
-                Tiles.eightRows(x, 0, 1, x, 0, y, 0, PANEL, 7 + depth % 3, depth, depth % 4 < 2));
-    Drill pack = new Drill(4, depth -> Tiles.packPanel(x, 0, offsets, 0, depth, y, 0));
-    Drill row = new Drill(9, depth -> Tiles.oneRow(x, 0, x, 0, PANEL, offsets, y, 0, PANEL, depth));
+        new Drill(40, depth -> Tiles.eightRows(tiles(depth), 7 + depth % 3, 1 + depth % 2));
+    Drill pack = new Drill(6, depth -> Rows.pack(x, 0, offsets, 0, depth, 1 + depth % 2, y));
+    Drill row = new Drill(9, depth -> Rows.oneRow(x, 0, x, 0, PANEL, offsets, y, 0, PANEL, depth));
     Drill longRow =
         new Drill(
-            14, depth -> Tiles.longRow(x, 0, x, 0, offsets, y, 0, 2 * PANEL + depth % 2, depth));
+            14, depth -> Rows.longRow(x, 0, x, 0, offsets, y, 0, 2 * PANEL + depth % 2, depth));
     return Lanes.MANY_REGISTERS
         ? List.of(eight, four, row, longRow, pack)
         : List.of(four, row, longRow, pack);
+  }
+
+  private TileRun tiles(int depth) {
+    TileRun run = new TileRun();
+    run.a = x;
+    run.b = x;
+    run.c = y;
+    run.depth = depth;
+    run.resume = depth % 4 < 2;
+    return run;
   }
 
   private static List<Drill> light(IntConsumer loop) {

@@ -30,7 +30,7 @@ final class SingleRow {
     for (int column = 0; column < columns; column += 2 * PANEL) {
       int first = Math.min(column, columns - PANEL);
       int next = Math.min(column + PANEL, columns - PANEL);
-      Tiles.oneRow(
+      Rows.oneRow(
           a,
           aAt,
           right.data(),
@@ -55,7 +55,7 @@ final class SingleRow {
     int cAt = whole ? product.result.index(0, 0) : 0;
     for (int column = 0; column < columns; column += 2 * PANEL) {
       int next = column + PANEL < columns ? column + PANEL : column;
-      Tiles.oneRow(
+      Rows.oneRow(
           a,
           aAt,
           panels,

@@ -4,18 +4,24 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
+import dev.pretile.runtime.internal.fast.routine.TileRun;
 
 /** Cuts a product into blocks that fit the caches, and those into register tiles. */
 final class VectorMultiplier implements Multiplier {
   private static final int PANEL = Lanes.PANEL;
 
   /** A panel of this depth stays in the first-level cache while rows stream past it. */
-  private static final int BLOCK_DEPTH = 384;
+  private static final int PANEL_DEPTH = 384;
+
+  /** A block of a right operand that is packed during the call stays in the second-level cache. */
+  private static final int PACKED_DEPTH = 192;
+
+  private static final int PACKED_COLUMNS = 256;
 
   /** This much of the left operand stays in the second-level cache while panels stream past it. */
-  private static final int BLOCK_ELEMENTS = 128 * BLOCK_DEPTH;
+  private static final int BLOCK_ELEMENTS = 128 * PANEL_DEPTH;
 
-  private static final int TILE_ROWS = 8;
+  private static final int TILE_ROWS = Lanes.MANY_REGISTERS ? 8 : 4;
 
   @Override
   public String packing() {
@@ -39,8 +45,12 @@ final class VectorMultiplier implements Multiplier {
         && SingleRow.multiply(product, columns, depth)) {
       return;
     }
-    int blockDepth = evenShare(depth, BLOCK_DEPTH, 2);
-    int blockRows = evenShare(rows, BLOCK_ELEMENTS / blockDepth, TILE_ROWS);
+    boolean prepacked = product.right.packed() != null;
+    int blockDepth = evenShare(depth, prepacked ? PANEL_DEPTH : PACKED_DEPTH, 2);
+    int blockRows =
+        !prepacked && product.left.layout().isRowMajor()
+            ? rows
+            : evenShare(rows, BLOCK_ELEMENTS / blockDepth, TILE_ROWS);
     int[] offsets = SingleRow.rowOffsets(product, depth);
     for (int row = 0; row < rows; row += blockRows) {
       for (int k = 0; k < depth; k += blockDepth) {
@@ -73,7 +83,7 @@ final class VectorMultiplier implements Multiplier {
     if (offsets == null || columns < 2 * PANEL) {
       Multiplier.super.weighRows(weights, weightsAt, x, xAt, rows, y, yAt, columns, depth, space);
     } else {
-      Tiles.longRow(weights, weightsAt, x, xAt, offsets, y, yAt, columns, depth);
+      Rows.longRow(weights, weightsAt, x, xAt, offsets, y, yAt, columns, depth);
     }
   }
 
@@ -86,101 +96,134 @@ final class VectorMultiplier implements Multiplier {
     return ((total + parts - 1) / parts + unit - 1) / unit * unit;
   }
 
+  /** Adds one block of depths to some rows of the result. */
   private static void block(
       Product product, int[] offsets, int row, int rows, int columns, int k, int count, int depth) {
+    TileRun run = product.tiles;
+    run.depth = count;
+    run.resume = k > 0;
     Matrix left = product.left;
-    Matrix result = product.result;
     boolean direct = left.layout().isRowMajor();
-    float[] a = direct ? left.data() : product.leftSpace.atLeast(rows * count);
+    run.a = direct ? left.data() : product.leftSpace.atLeast(rows * count);
+    run.aStride = direct ? left.layout().rowStride() : count;
     int aAt = direct ? left.index(row, k) : 0;
-    int aStride = direct ? left.layout().rowStride() : count;
     if (!direct) {
-      left.copyTo(row, k, rows, count, a, 0, count);
+      left.copyTo(row, k, rows, count, run.a, 0, count);
     }
     float[] packed = (float[]) product.right.packed();
-    for (int column = 0; column < columns; column += PANEL) {
-      int width = Math.min(PANEL, columns - column);
-      float[] b = packed != null ? packed : packPanel(product, offsets, k, count, column, width);
-      int bAt = packed != null ? (product.right.firstColumn() + column) * depth + k * PANEL : 0;
-      if (width == PANEL) {
-        strip(
-            a,
-            aAt,
-            aStride,
-            b,
-            bAt,
-            result.data(),
-            result.index(row, column),
-            result.layout().rowStride(),
-            rows,
-            count,
-            k > 0);
+    int width = packed != null ? columns : evenShare(columns, PACKED_COLUMNS, PANEL);
+    for (int column = 0; column < columns; column += width) {
+      int n = Math.min(width, columns - column);
+      run.b = packed != null ? packed : pack(product, offsets, k, count, column, n);
+      int bAt = packed != null ? product.right.firstColumn() * depth + k * PANEL : 0;
+      int panelStep = (packed != null ? depth : count) * PANEL;
+      int panels = n / PANEL;
+      run.c = product.result.data();
+      run.cStride = product.result.layout().rowStride();
+      int cAt = product.result.index(row, column);
+      if (packed == null && panels > 1) {
+        alongRows(run, aAt, cAt, rows, panels);
       } else {
-        float[] edge = product.resultSpace.atLeast(rows * PANEL);
-        if (k > 0) {
-          result.copyTo(row, column, rows, width, edge, 0, PANEL);
+        for (int panel = 0; panel < panels; panel++) {
+          downPanel(run, aAt, bAt + panel * panelStep, cAt + panel * PANEL, rows);
         }
-        strip(a, aAt, aStride, b, bAt, edge, 0, PANEL, rows, count, k > 0);
-        for (int i = 0; i < rows; i++) {
-          System.arraycopy(edge, i * PANEL, result.data(), result.index(row + i, column), width);
-        }
+      }
+      if (panels * PANEL < n) {
+        lastPanel(
+            product, aAt, bAt + panels * panelStep, cAt + panels * PANEL, rows, n - panels * PANEL);
       }
     }
   }
 
-  private static float[] packPanel(
-      Product product, int[] offsets, int k, int count, int column, int width) {
-    float[] panel = product.rightSpace.atLeast(count * PANEL);
+  private static float[] pack(
+      Product product, int[] offsets, int k, int count, int column, int columns) {
+    int panels = (columns + PANEL - 1) / PANEL;
+    float[] packed = product.rightSpace.atLeast(panels * count * PANEL);
     Matrix right = product.right;
-    if (right.layout().hasContiguousRows()
-        && (width == PANEL || hasRoom(right, offsets, k, count, column))) {
-      Tiles.packPanel(
-          right.data(), right.index(0, column) - offsets[0], offsets, k, count, panel, 0);
-    } else {
-
-      right.copyTo(k, column, count, width, panel, 0, PANEL);
+    int done = 0;
+    if (right.layout().hasContiguousRows()) {
+      int start = right.index(0, column) - offsets[0];
+      done =
+          columns % PANEL == 0 || hasRoom(right, offsets, k, count, start + panels * PANEL)
+              ? panels
+              : panels - 1;
+      Rows.pack(right.data(), start, offsets, k, count, done, packed);
     }
-    return panel;
+    for (int panel = done; panel < panels; panel++) {
+      right.copyTo(
+          k,
+          column + panel * PANEL,
+          count,
+          Math.min(PANEL, columns - panel * PANEL),
+          packed,
+          panel * count * PANEL,
+          PANEL);
+    }
+    return packed;
   }
 
-  /** Whether a whole panel lies inside the array. The lanes beyond the matrix are thrown away. */
-  private static boolean hasRoom(Matrix right, int[] offsets, int k, int count, int column) {
+  /** Whether rows may be read up to {@code end}. The lanes beyond the matrix are thrown away. */
+  private static boolean hasRoom(Matrix right, int[] offsets, int k, int count, int end) {
     int last = offsets[k];
     for (int i = k + 1; i < k + count; i++) {
       last = Math.max(last, offsets[i]);
     }
-    return right.index(0, column) - offsets[0] + last <= right.data().length - PANEL;
+    return last <= right.data().length - end;
   }
 
-  private static void strip(
-      float[] a,
-      int aAt,
-      int aStride,
-      float[] b,
-      int bAt,
-      float[] c,
-      int cAt,
-      int cStride,
-      int rows,
-      int depth,
-      boolean resume) {
-    int tall = Lanes.MANY_REGISTERS ? Math.min(rows, (rows + 3) & -8) : 0;
-    if (tall > 0) {
-      Tiles.eightRows(a, aAt, aStride, b, bAt, c, cAt, cStride, tall, depth, resume);
+  /** Writes the result in order, a few rows at a time, which suits rows that lie far apart. */
+  private static void alongRows(TileRun run, int aAt, int cAt, int rows, int panels) {
+    run.bAt = 0;
+    run.aStep = 0;
+    run.bStep = run.depth * PANEL;
+    run.cStep = PANEL;
+    for (int row = 0; row < rows; row += TILE_ROWS) {
+      run.aAt = aAt + row * run.aStride;
+      run.cAt = cAt + row * run.cStride;
+      tiles(run, rows - row, panels);
     }
-    if (tall < rows) {
-      Tiles.fourRows(
-          a,
-          aAt + tall * aStride,
-          aStride,
-          b,
-          bAt,
-          c,
-          cAt + tall * cStride,
-          cStride,
-          rows - tall,
-          depth,
-          resume);
+  }
+
+  /** Keeps one panel in the first-level cache while all rows pass it. */
+  private static void downPanel(TileRun run, int aAt, int bAt, int cAt, int rows) {
+    run.aAt = aAt;
+    run.bAt = bAt;
+    run.cAt = cAt;
+    run.aStep = TILE_ROWS * run.aStride;
+    run.bStep = 0;
+    run.cStep = TILE_ROWS * run.cStride;
+    int whole = rows / TILE_ROWS;
+    if (whole > 0) {
+      tiles(run, TILE_ROWS, whole);
+    }
+    if (whole * TILE_ROWS < rows) {
+      run.aAt += whole * run.aStep;
+      run.cAt += whole * run.cStep;
+      tiles(run, rows - whole * TILE_ROWS, 1);
+    }
+  }
+
+  private static void tiles(TileRun run, int rows, int count) {
+    if (Lanes.MANY_REGISTERS && rows > 4) {
+      Tiles.eightRows(run, rows, count);
+    } else {
+      Tiles.fourRows(run, rows, count);
+    }
+  }
+
+  /** A panel that the result is too narrow for goes through scratch space. */
+  private static void lastPanel(Product product, int aAt, int bAt, int cAt, int rows, int width) {
+    TileRun run = product.tiles;
+    float[] result = run.c;
+    int stride = run.cStride;
+    run.c = product.resultSpace.atLeast(rows * PANEL);
+    run.cStride = PANEL;
+    for (int row = 0; row < rows && run.resume; row++) {
+      System.arraycopy(result, cAt + row * stride, run.c, row * PANEL, width);
+    }
+    downPanel(run, aAt, bAt, 0, rows);
+    for (int row = 0; row < rows; row++) {
+      System.arraycopy(run.c, row * PANEL, result, cAt + row * stride, width);
     }
   }
 }

@@ -1,0 +1,38 @@
+package dev.pretile.runtime.internal.fast.routine;
+
+/** The arguments of a loop over register tiles of {@code c = a b}, too many to pass singly. */
+public final class TileRun {
+  private static final float[] NOTHING = {};
+
+  public float[] a = NOTHING;
+  public float[] b = NOTHING;
+  public float[] c = NOTHING;
+
+  /** Where the first tile starts in each array. */
+  public int aAt;
+
+  public int bAt;
+  public int cAt;
+
+  /** The distance from one tile to the next. */
+  public int aStep;
+
+  public int bStep;
+  public int cStep;
+
+  /** The distance between rows; those of {@code b} are packed. */
+  public int aStride;
+
+  public int cStride;
+
+  public int depth;
+
+  /** Whether to add to what {@code c} holds. */
+  public boolean resume;
+
+  void clear() {
+    a = NOTHING;
+    b = NOTHING;
+    c = NOTHING;
+  }
+}
