@@ -45,6 +45,7 @@ class LayeringTest {
           "locate",
           "plan",
           "schedule",
+          "stream",
           "allocate",
           "lower",
           "report",

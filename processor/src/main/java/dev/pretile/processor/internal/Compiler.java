@@ -2,6 +2,7 @@ package dev.pretile.processor.internal;
 
 import dev.pretile.processor.internal.allocate.Allocation;
 import dev.pretile.processor.internal.allocate.Allocator;
+import dev.pretile.processor.internal.allocate.IpuMemory;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
@@ -12,6 +13,11 @@ import dev.pretile.processor.internal.elaborate.Elaborator;
 import dev.pretile.processor.internal.files.ModelFiles;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Prices;
+import dev.pretile.processor.internal.locate.Locator;
+import dev.pretile.processor.internal.locate.Remedy;
+import dev.pretile.processor.internal.locate.SerialSplits;
+import dev.pretile.processor.internal.locate.Shards;
 import dev.pretile.processor.internal.lower.Lowering;
 import dev.pretile.processor.internal.lower.Planned;
 import dev.pretile.processor.internal.lower.StateTable;
@@ -20,7 +26,6 @@ import dev.pretile.processor.internal.place.Copies;
 import dev.pretile.processor.internal.place.Pipeline;
 import dev.pretile.processor.internal.place.Placer;
 import dev.pretile.processor.internal.place.RemoteBuffers;
-import dev.pretile.processor.internal.plan.Estimates;
 import dev.pretile.processor.internal.plan.Group;
 import dev.pretile.processor.internal.plan.Plan;
 import dev.pretile.processor.internal.plan.Planner;
@@ -30,24 +35,32 @@ import dev.pretile.processor.internal.rewrite.Rewrites;
 import dev.pretile.processor.internal.schedule.Schedule;
 import dev.pretile.processor.internal.schedule.Scheduler;
 import dev.pretile.processor.internal.spec.ModelSpec;
+import dev.pretile.processor.internal.stream.Streaming;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.BundleChecker;
 import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.time.Simulation;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The whole compiler: the passes, in order. */
 public final class Compiler {
-
   private final PassLog log;
+  private final Consumer<Finding> notes;
   private final Planner planner;
   private final StateTable state = new StateTable();
 
-  private Compiler(PassLog log, Consumer<Finding> notes) {
+  private Compiler(PassLog log, Consumer<Finding> listener) {
     this.log = log;
+    // Each program, and each attempt to fit one, would say the same again.
+    Set<Finding> said = new HashSet<>();
+    notes = note -> Optional.of(note).filter(said::add).ifPresent(listener);
     planner = new Planner(notes);
   }
 
@@ -71,67 +84,87 @@ public final class Compiler {
   }
 
   private Compilation model(Elaborated model) {
-    List<Graph> graphs =
+    List<Graph> read =
         NeededInputs.keep(
             model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList());
-    List<Reported> programs =
-        graphs.stream().map(graph -> program(log.checked("read", graph))).toList();
+    List<Graph> simple =
+        read.stream()
+            .map(
+                graph ->
+                    log.pass(
+                        "simplify", Placer.check(log.checked("read", graph)), Rewrites::simplify))
+            .toList();
+    List<Reported> programs = fit(simple).stream().map(this::lower).toList();
+    Locator.checkNames(
+        Stream.concat(model.graphs().stream(), programs.stream().map(Reported::graph)).toList());
     Bundle bundle =
         new Bundle(
-            model.graphs().get(0).settings().model(),
+            read.get(0).settings().model(),
             state.tensors(),
             programs.stream().map(program -> program.timeline().program()).toList(),
             model.inputNames(),
             model.ignored(),
             model.fresh(),
-            log.step("export", () -> Exporter.export(graphs)));
+            log.step("export", () -> Exporter.export(read)));
     BundleChecker.check(bundle);
     log.finish();
     return new Compilation(bundle, state, programs);
   }
 
-  private Reported program(Graph read) {
-    Planned planned = placeAndPlan(log.pass("simplify", Placer.check(read), Rewrites::simplify));
-    Program program = log.step("lower", () -> Lowering.lower(planned, state));
-    return new Reported(planned, log.step("simulate", () -> Simulation.run(program)));
-  }
-
-  private Planned placeAndPlan(Graph simple) {
+  private List<Planned> fit(List<Graph> graphs) {
+    Fitting fitting = new Fitting(this::passes);
     try {
-      return plan(transform(simple, Placer.Goal.SPEED));
+      return graphs.stream().map(graph -> fitting.plan(graph, notes)).toList();
     } catch (CompileException e) {
-      if (!e.has(Code.OUT_OF_MEMORY) || !Placer.chooses(simple)) {
-        throw e;
-      }
-      return plan(transform(simple, Placer.Goal.MEMORY));
+      throw e.has(Code.OUT_OF_MEMORY) ? Suggestions.explain(e, graphs, fitting) : e;
     }
   }
 
-  private Graph transform(Graph simple, Placer.Goal goal) {
-    Graph graph =
-        log.pass(
-            "place",
-            simple,
-            forward -> Placer.place(forward, new Estimates(forward.settings().device()), goal));
+  private Planned passes(Graph simple, Placer.Goal goal, Remedy remedy) {
+    Prices prices = planner.prices(simple.settings().device());
+    Graph graph = log.pass("place", simple, g -> Placer.place(g, prices, goal));
     if (graph.mode() == Mode.TRAIN) {
-      graph = log.pass("differentiate", graph, Differentiator::differentiate);
+      graph =
+          log.pass(
+              "differentiate",
+              graph,
+              g -> Differentiator.differentiate(remedy.recompute() ? g.recomputing() : g));
     }
     graph = log.pass("fuse", graph, Rewrites::fuse);
+    graph = log.pass("locate", graph, g -> Locator.decide(g, remedy, prices, notes));
+    graph = log.pass("shard", graph, Shards::apply);
+    graph = log.pass("split", graph, g -> SerialSplits.apply(g, prices));
     graph = log.pass("pipeline", graph, Pipeline::connect);
-    return log.pass("copy", graph, Copies::insert);
+    graph = log.pass("copy", graph, Copies::insert);
+    return plan(graph, prices);
   }
 
-  private Planned plan(Graph graph) {
-    Plan first = log.step("plan", () -> planner.plan(graph));
+  private Planned plan(Graph graph, Prices prices) {
+    Plan unordered = log.step("plan", () -> planner.plan(graph));
     List<List<Node>> parallel =
-        first.groups().stream().filter(Group::isParallel).map(Group::nodes).toList();
+        unordered.groups().stream().filter(Group::isParallel).map(Group::nodes).toList();
     Schedule schedule = log.step("schedule", () -> Scheduler.schedule(graph, parallel));
-    Graph ordered = log.checked("schedule", schedule.graph());
-    long capacity = (long) first.machine().tiles() * first.machine().tileBytes();
-    Allocation allocation = log.step("allocate", () -> Allocator.allocate(ordered, capacity));
+    Graph ordered =
+        log.pass(
+            "stream", log.checked("schedule", schedule.graph()), g -> Streaming.insert(g, prices));
+    boolean streams = !ordered.equals(schedule.graph());
+    Plan plan = streams ? log.step("plan", () -> planner.plan(ordered)) : unordered;
+    Allocation allocation =
+        log.step("allocate", () -> Allocator.allocate(ordered, prices.ipuBytes()));
     Planner.Fitted fitted =
-        log.step("plan", () -> planner.fit(ordered, first, allocation.residences(ordered)));
+        log.step("plan", () -> planner.fit(ordered, plan, allocation.residences(ordered)));
     fitted.memory().check();
-    return new Planned(fitted.plan(), schedule, allocation, fitted.memory());
+    // The scheduler's figures say nothing of a graph whose tensors come and go.
+    Schedule kept =
+        streams
+            ? new Schedule(
+                ordered, allocation.ipus().stream().mapToLong(IpuMemory::peakLiveBytes).sum(), 0)
+            : schedule;
+    return new Planned(fitted.plan(), kept, allocation, fitted.memory());
+  }
+
+  private Reported lower(Planned planned) {
+    Program program = log.step("lower", () -> Lowering.lower(planned, state));
+    return new Reported(planned, log.step("simulate", () -> Simulation.run(program)));
   }
 }

@@ -33,6 +33,7 @@ public enum Code {
   NO_GRADIENT,
   MULTI_CONV,
   BAD_PLACEMENT,
+  AUTO_FIT,
 
   UNTYPED_CALL,
   CANNOT_WRITE,

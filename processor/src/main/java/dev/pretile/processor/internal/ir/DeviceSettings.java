@@ -34,4 +34,38 @@ public record DeviceSettings(
   public int ipusPerReplica() {
     return ipus / replicas;
   }
+
+  public DeviceSettings withAutoFit() {
+    return new DeviceSettings(
+        origin,
+        chip,
+        ipus,
+        tiles,
+        ioTiles,
+        replicas,
+        sharding,
+        sync,
+        memoryProportion,
+        microBatches,
+        pipeline,
+        phases,
+        true);
+  }
+
+  public DeviceSettings withSize(int otherIpus, int otherTiles) {
+    return new DeviceSettings(
+        origin,
+        chip,
+        otherIpus,
+        otherTiles,
+        ioTiles,
+        replicas,
+        sharding,
+        sync,
+        memoryProportion,
+        microBatches,
+        pipeline,
+        phases,
+        autoFit);
+  }
 }

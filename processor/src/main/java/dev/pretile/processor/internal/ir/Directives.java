@@ -49,6 +49,11 @@ public record Directives(
     return ipu == null ? 0 : ipu;
   }
 
+  /** For a node that serves this one: where and when it runs, without its wishes. */
+  public Directives placeOnly() {
+    return NONE.toBuilder().ipu(ipu).stage(stage).phase(phase).section(section).flow(flow).build();
+  }
+
   public Builder toBuilder() {
     return new Builder(this);
   }

@@ -1,12 +1,15 @@
 package dev.pretile.processor.internal.ir;
 
-import dev.pretile.annotations.placement.Storage;
+import static java.util.Objects.requireNonNull;
+
+import dev.pretile.runtime.internal.program.Link;
 import dev.pretile.runtime.internal.program.Mode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * One program of a model, for one micro-batch on one replica.
@@ -79,10 +82,42 @@ public record Graph(
     return locations.getOrDefault(value, Located.BY_DEFAULT);
   }
 
-  /** Whether the value is in streaming memory, and so takes no room on a tile. */
-  public boolean isOffChip(Value value) {
+  /** The way from the compute tiles to where a value is meant to be kept. */
+  public Link linkTo(Value value) {
     return value.role() == Role.REMOTE_BUFFER
-        || located(value).location().storage() == Storage.OFF_CHIP;
+        ? Link.REMOTE
+        : located(value).link(settings().device());
+  }
+
+  /** Whether the value is meant to be kept away from the compute tiles. */
+  public boolean leavesTiles(Value value) {
+    return linkTo(value) != Link.NONE;
+  }
+
+  /**
+   * Whether the value is kept away from the compute tiles already, and so takes no room on them.
+   */
+  public boolean isOffChip(Value value) {
+    return value.role() == Role.REMOTE_BUFFER || located(value).moved();
+  }
+
+  /** Every value, in the order defined. */
+  public Stream<Value> values() {
+    Stream<Value> given =
+        Stream.concat(inputs.stream().map(Port::value), stored.stream().map(Stored::value));
+    return Stream.concat(
+        given,
+        Stream.concat(derivations.stream(), nodes.stream())
+            .flatMap(node -> node.outputs().stream()));
+  }
+
+  public Graph withSettings(Settings other) {
+    return withTarget(new Target(other, mode(), target.dims()));
+  }
+
+  /** This graph as if {@code @Train} asked for recomputation. */
+  public Graph recomputing() {
+    return withSettings(settings().withTrain(requireNonNull(settings().train()).withRecompute()));
   }
 
   /** This graph with each value, wherever it is defined or used, replaced by its image. */
@@ -96,16 +131,7 @@ public record Graph(
         target,
         map(inputs, port),
         map(outputs, port),
-        map(
-            stored,
-            s ->
-                new Stored(
-                    image.apply(s.value()),
-                    s.key(),
-                    s.data(),
-                    s.trainable(),
-                    s.aliases(),
-                    s.origin())),
+        map(stored, s -> s.renaming(image)),
         map(derivations, node),
         map(nodes, node),
         map(updates, u -> new Update(image.apply(u.stored()), image.apply(u.next()))),

@@ -123,6 +123,29 @@ public final class GraphBuilder {
     return register(new Stored(value, "", data, false, List.of(), scope.origin()));
   }
 
+  /** Adds one replica's slice of a stored or derived tensor. */
+  public Value slice(Value whole, Shape shape) {
+    Value value =
+        newValue(
+            whole.name() + "/whole",
+            whole.type().with(shape),
+            whole.role() == Role.DERIVED ? Role.WEIGHT : whole.role());
+    stored.put(
+        value,
+        new Stored(
+            value, "", Buffer.allocate(whole.dtype(), 1), false, List.of(), scope.origin(), whole));
+    return value;
+  }
+
+  public void locate(Value value, Located located) {
+    locations.put(value, located);
+  }
+
+  /** An unused name, for a node that the caller makes and {@linkplain #keep keeps}. */
+  public String newNodeName(String wanted) {
+    return nodeNames.claim(wanted);
+  }
+
   public void update(Value tensor, Value next) {
     updates.add(new Update(tensor, next));
   }

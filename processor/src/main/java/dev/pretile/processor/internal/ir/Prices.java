@@ -14,4 +14,7 @@ public interface Prices {
 
   /** The memory of one IPU's compute tiles. */
   long ipuBytes();
+
+  /** The memory of one IPU's IO tiles. */
+  long ioBytes();
 }

@@ -3,6 +3,8 @@ package dev.pretile.processor.internal.ir;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.runtime.internal.memory.Buffer;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tensor that outlives a call, with its first value.
@@ -10,12 +12,45 @@ import java.util.List;
  * @param key the name by which users and a model's other programs know it; constants have none
  * @param data all its elements, or one that they all equal
  * @param aliases other names that a weights file may hold a copy of it under
+ * @param whole the stored or derived tensor of which this is one replica's slice, and whose data
+ *     counts
  */
 public record Stored(
-    Value value, String key, Buffer data, boolean trainable, List<String> aliases, Origin origin) {
+    Value value,
+    String key,
+    Buffer data,
+    boolean trainable,
+    List<String> aliases,
+    Origin origin,
+    @Nullable Value whole) {
+
+  public Stored(
+      Value value,
+      String key,
+      Buffer data,
+      boolean trainable,
+      List<String> aliases,
+      Origin origin) {
+    this(value, key, data, trainable, aliases, origin, null);
+  }
 
   public Stored {
     aliases = List.copyOf(aliases);
+  }
+
+  public boolean isSlice() {
+    return whole != null;
+  }
+
+  Stored renaming(UnaryOperator<Value> image) {
+    return new Stored(
+        image.apply(value),
+        key,
+        data,
+        trainable,
+        aliases,
+        origin,
+        whole == null ? null : image.apply(whole));
   }
 
   /** All the elements. */
@@ -23,9 +58,9 @@ public record Stored(
     if (data.size() == value.shape().count()) {
       return data;
     }
-    Buffer whole = Buffer.allocate(value.dtype(), value.shape().count());
-    data.copyTo(0, whole, 0, Math.min(1, whole.size()));
-    whole.repeatFirst();
-    return whole;
+    Buffer all = Buffer.allocate(value.dtype(), value.shape().count());
+    data.copyTo(0, all, 0, Math.min(1, all.size()));
+    all.repeatFirst();
+    return all;
   }
 }

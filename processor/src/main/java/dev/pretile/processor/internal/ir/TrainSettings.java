@@ -27,4 +27,25 @@ public record TrainSettings(
     double clipNorm,
     double lossScale,
     boolean recompute,
-    List<String> frozen) {}
+    List<String> frozen) {
+
+  public TrainSettings withRecompute() {
+    return new TrainSettings(
+        origin,
+        loss,
+        optimizer,
+        learningRate,
+        momentum,
+        dampening,
+        nesterov,
+        weightDecay,
+        beta1,
+        beta2,
+        eps,
+        accumulation,
+        clipNorm,
+        lossScale,
+        true,
+        frozen);
+  }
+}

@@ -62,6 +62,11 @@ public final class Uses {
     return lowestReaders.getOrDefault(value, 0);
   }
 
+  /** Whether a node of the call reads the value, as opposed to derivations alone. */
+  public boolean isReadInCall(Value value) {
+    return lowestReaders.containsKey(value);
+  }
+
   /** Whether the value is an output or the next value of a stored tensor. */
   public boolean isResult(Value value) {
     return results.contains(value);

@@ -111,7 +111,7 @@ public final class Lowering {
         new Region(
             root.name(),
             area,
-            uses.ipu(root),
+            uses.ipu(home),
             graph.isOffChip(home),
             allocation.offset(root),
             root.dtype(),

@@ -38,9 +38,9 @@ public final class StateTable {
   /** Adds a graph's stored and derived tensors, and returns the index of each. */
   Map<Value, Integer> add(Graph graph) {
     Map<Value, Integer> added = new HashMap<>();
-    for (Stored stored : graph.stored()) {
-      added.put(stored.value(), add(stored));
-    }
+    graph.stored().stream()
+        .filter(stored -> !stored.isSlice())
+        .forEach(stored -> added.put(stored.value(), add(stored)));
     for (Node node : graph.derivations()) {
       KernelCall call = node.kernelCall();
       Value output = node.output();
@@ -61,6 +61,9 @@ public final class StateTable {
                           List.of(),
                           derivation))));
     }
+    graph.stored().stream()
+        .filter(Stored::isSlice)
+        .forEach(slice -> added.put(slice.value(), added.get(slice.whole())));
     return added;
   }
 

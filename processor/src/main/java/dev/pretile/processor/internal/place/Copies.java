@@ -84,7 +84,7 @@ public final class Copies {
         ? Stream.empty()
         : node.inputs().stream()
             .distinct()
-            .filter(input -> uses.ipu(input) != ipu && !graph.isOffChip(input))
+            .filter(input -> uses.ipu(input) != ipu && !graph.leavesTiles(input))
             .map(input -> new Need(input, ipu));
   }
 
@@ -125,7 +125,7 @@ public final class Copies {
   /** A stored tensor's next value must end up where the tensor lives. */
   private Update broughtHome(Update update) {
     int home = uses.ipu(update.stored());
-    if (graph.isOffChip(update.stored()) || uses.ipu(update.next()) == home) {
+    if (graph.leavesTiles(update.stored()) || uses.ipu(update.next()) == home) {
       return update;
     }
     Node writer = requireNonNull(uses.producer(update.next()));

@@ -129,7 +129,7 @@ final class Line {
         if (!input.role().isStored()) {
           inputBytes += input.bytes();
         } else if (readers.merge(input, sign, Integer::sum) == Math.max(0, sign)
-            && !graph.isOffChip(input)) {
+            && !graph.leavesTiles(input)) {
           kept += sign * input.bytes() * (input.role() == Role.WEIGHT ? copiesOfAWeight() : 1);
         }
       }

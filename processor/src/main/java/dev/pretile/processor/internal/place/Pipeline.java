@@ -78,7 +78,7 @@ public final class Pipeline {
                   .allMatch(
                       input ->
                           (input.role().isStored() || invariant.contains(input))
-                              && !graph.isOffChip(input))) {
+                              && (!graph.leavesTiles(input) || graph.leavesTiles(node.output())))) {
             invariant.addAll(node.outputs());
             directives.section(Section.BEFORE);
           }
@@ -206,6 +206,7 @@ public final class Pipeline {
     int depth =
         Math.max(2, Math.min(stages.last() - seat.stage() + 1, graph.target().microBatches()));
     Value ring = add(beside, seat, local.name() + "/stash", new Stash(depth), local);
+    builder.locate(ring, graph.located(value));
     for (int stage : stages) {
       Seat reader = new Seat(stage, seat.ipu());
       delivered.put(

@@ -33,6 +33,9 @@ public final class Placer {
     if (device.sharding() == Sharding.MANUAL) {
       checkAllPlaced(graph);
     }
+    if (Phases.areWanted(graph)) {
+      Phases.checkSettings(graph);
+    }
     if (Stages.areWanted(graph)) {
       Stages.checkSettings(graph);
     }
@@ -96,6 +99,9 @@ public final class Placer {
   }
 
   public static Graph place(Graph graph, Prices prices, Goal goal) {
+    if (Phases.areWanted(graph)) {
+      return Phases.assign(graph);
+    }
     if (graph.nodes().stream().anyMatch(node -> node.directives().stage() != null)) {
       return Stages.fromAnnotations(graph);
     }

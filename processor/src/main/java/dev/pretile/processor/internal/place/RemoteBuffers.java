@@ -39,7 +39,8 @@ public final class RemoteBuffers {
   private static final Located REMOTE =
       new Located(
           new Location(Storage.OFF_CHIP, TileSet.COMPUTE, TileSet.COMPUTE, false),
-          "a remote buffer");
+          "a remote buffer",
+          true);
 
   private final Graph graph;
   private final GraphBuilder builder;

@@ -8,11 +8,12 @@ import java.util.List;
 import java.util.Map;
 
 /** The cycles of single nodes, for passes that run before a graph can be planned as a whole. */
-public final class Estimates implements Prices {
+final class Estimates implements Prices {
   private final Hardware hardware;
-  private final ContractionPlanner planner = new ContractionPlanner();
+  private final ContractionPlanner planner;
 
-  public Estimates(DeviceSettings device) {
+  Estimates(DeviceSettings device, ContractionPlanner planner) {
+    this.planner = planner;
     this.hardware = new Hardware(device);
   }
 
@@ -43,5 +44,10 @@ public final class Estimates implements Prices {
             value -> node.directives().ipuOrFirst(),
             Map.of());
     return NodePlanner.plan(alone, node).cost().cycles();
+  }
+
+  @Override
+  public long ioBytes() {
+    return (long) hardware.device().ioTiles() * hardware.chip().tileBytes();
   }
 }

@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.plan;
 
 import dev.pretile.processor.internal.ir.DeviceSettings;
 import dev.pretile.processor.internal.solver.tiles.ChipFigures;
+import dev.pretile.processor.internal.solver.tiles.TileCosts;
 import dev.pretile.processor.internal.solver.tiles.TilePool;
 import dev.pretile.processor.internal.solver.tiles.Transfers;
 import dev.pretile.runtime.internal.program.Cost;
@@ -44,6 +45,18 @@ public record Hardware(DeviceSettings device) {
   /** Moving bytes to or from streaming memory. */
   public Cost remote(long bytes) {
     return transfer(Link.REMOTE, transfers().remote(0), transfers().remote(bytes));
+  }
+
+  /** The same, through the IO tiles. */
+  Cost remoteByIo(long bytes) {
+    Transfers io = new Transfers(new TilePool(chip(), device.ioTiles()));
+    return transfer(Link.REMOTE_BY_IO, io.remote(0), io.remote(bytes));
+  }
+
+  /** An exchange between the compute tiles and the IO tiles, of which the fewer set the pace. */
+  Cost ioMemory(long bytes) {
+    long perTile = bytes / Math.min(device.ioTiles(), computeTiles().tiles()) + 1;
+    return new Cost(chip().syncCycles(), TileCosts.exchange(perTile), 0, Link.IO_MEMORY, 0, 0);
   }
 
   /** IPUs form a ladder: 0 and 1 share a rung, and 0, 2, 4 and so on are one of its sides. */

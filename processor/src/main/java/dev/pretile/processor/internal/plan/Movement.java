@@ -40,6 +40,8 @@ record Movement(Surroundings around, Node node) {
       case NONE -> Cost.FREE;
       case HOST -> hardware.host(work.bytes());
       case REMOTE -> hardware.remote(work.bytes());
+      case REMOTE_BY_IO -> hardware.remoteByIo(work.bytes());
+      case IO_MEMORY -> hardware.ioMemory(work.bytes());
       case IPU ->
           node.inputs().stream()
               .map(input -> hardware.copy(work.bytes(), around.ipuOf().apply(input), ipu))

@@ -1,8 +1,10 @@
 package dev.pretile.processor.internal.plan;
 
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.ir.DeviceSettings;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Prices;
 import dev.pretile.processor.internal.ir.Uses;
 import dev.pretile.processor.internal.solver.tiles.ContractionPlanner;
 import java.util.HashMap;
@@ -96,5 +98,10 @@ public final class Planner {
         mappings.all(),
         groups,
         new Plan.CacheUse(contractions.hits() - hits, contractions.searches() - searches));
+  }
+
+  /** Estimates that share this planner's cache. */
+  public Prices prices(DeviceSettings device) {
+    return new Estimates(device, contractions);
   }
 }

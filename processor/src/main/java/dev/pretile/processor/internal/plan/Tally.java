@@ -59,6 +59,7 @@ final class Tally {
 
   void add(Cost offChip) {
     sync += offChip.sync();
+    exchange += offChip.exchange();
     link = offChip.link();
     latency += offChip.latency();
     transfer += offChip.transfer();

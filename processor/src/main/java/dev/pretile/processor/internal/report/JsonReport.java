@@ -11,6 +11,7 @@ import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Located;
 import dev.pretile.processor.internal.ir.Location;
 import dev.pretile.processor.internal.ir.Node;
+import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Uses;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.lower.Planned;
@@ -117,6 +118,8 @@ public final class JsonReport {
     Set<Value> values = new LinkedHashSet<>();
     graph.inputs().forEach(port -> values.add(port.value()));
     graph.stored().forEach(stored -> values.add(stored.value()));
+    // Of a sharded tensor, the device holds only the slices.
+    graph.stored().forEach(stored -> values.remove(stored.whole()));
     for (Node node : graph.nodes()) {
       values.addAll(node.inputs());
       values.addAll(node.outputs());
@@ -138,7 +141,8 @@ public final class JsonReport {
     tensor.addProperty("bytes", value.bytes());
     tensor.addProperty("ipu", placed(uses.ipu(value)));
     tensor.addProperty(
-        "storage", (graph.isOffChip(value) ? Storage.OFF_CHIP : Storage.ON_CHIP).name());
+        "storage",
+        (value.role() == Role.REMOTE_BUFFER ? Storage.OFF_CHIP : location.storage()).name());
     tensor.addProperty("loadTiles", location.loadTiles().name());
     tensor.addProperty("storageTiles", location.storageTiles().name());
     tensor.addProperty("sharded", location.sharded());

@@ -35,7 +35,10 @@ record PipelineFacts(List<Stage> stages, double idleShare) {
     }
     long busy =
         timeline.spans().stream()
-            .filter(span -> span.activity() != Span.Activity.WAIT)
+            .filter(
+                span ->
+                    span.activity() != Span.Activity.WAIT
+                        && span.activity() != Span.Activity.IO_TILES)
             .mapToLong(Span::cycles)
             .sum();
     return new PipelineFacts(

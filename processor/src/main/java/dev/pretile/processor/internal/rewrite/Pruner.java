@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -21,6 +22,7 @@ public final class Pruner {
     graph.outputs().forEach(port -> needed.add(port.value()));
     graph.updates().forEach(update -> needed.addAll(List.of(update.stored(), update.next())));
     List<Node> nodes = live(graph.nodes(), needed);
+    graph.stored().stream().map(Stored::whole).filter(Objects::nonNull).forEach(needed::add);
     List<Node> derivations = live(graph.derivations(), needed);
     List<Stored> stored =
         graph.stored().stream()

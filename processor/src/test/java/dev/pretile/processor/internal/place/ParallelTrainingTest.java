@@ -6,6 +6,7 @@ import com.google.gson.JsonObject;
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.Examples;
 import dev.pretile.processor.testing.Numbers;
+import dev.pretile.processor.testing.Reports;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.RunOptions;

@@ -7,6 +7,7 @@ import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.Examples;
 import dev.pretile.processor.testing.Numbers;
+import dev.pretile.processor.testing.Reports;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.RunOptions;

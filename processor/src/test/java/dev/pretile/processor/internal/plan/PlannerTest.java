@@ -175,7 +175,7 @@ class PlannerTest {
     Graph graph = planned.schedule().graph();
     Node product = graph.nodes().get(0);
 
-    assertThat(new Estimates(graph.settings().device()).cycles(product))
+    assertThat(new Planner(note -> {}).prices(graph.settings().device()).cycles(product))
         .isEqualTo(planned.plan().cost(product).cycles());
   }
 

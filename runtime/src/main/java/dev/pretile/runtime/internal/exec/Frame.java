@@ -52,11 +52,15 @@ final class Frame {
     for (int index = 0; index < program.regions().size(); index++) {
       Region region = program.regions().get(index);
       if (region.area() == Region.Area.STATE) {
-        share(index, snapshot.get(region.state()));
+        share(index, padded(snapshot.get(region.state()), region));
       } else if (region.area() == Region.Area.NEXT_STATE) {
-        Buffer next = Buffer.allocate(region.type(), region.elements());
+        int size = snapshot.get(region.state()).size();
+        Buffer next =
+            Buffer.allocate(
+                region.type(),
+                size == region.elements() ? size : regions.length * region.elements());
         share(index, next);
-        updates.put(region.state(), next);
+        updates.put(region.state(), next.view(0, size));
       }
     }
     for (int replica = 0; replica < regions.length; replica++) {
@@ -70,11 +74,21 @@ final class Frame {
     return updates;
   }
 
-  /** Replicas hold equal state, so one copy on the host serves them all. */
+  /** Replicas hold equal state or slices of it, so one copy on the host serves them all. */
   private void share(int region, Buffer buffer) {
-    for (@Nullable Buffer[] replica : regions) {
-      replica[region] = buffer;
+    int size = program.regions().get(region).elements();
+    for (int replica = 0; replica < regions.length; replica++) {
+      regions[replica][region] = size == buffer.size() ? buffer : buffer.view(replica * size, size);
     }
+  }
+
+  private Buffer padded(Buffer whole, Region region) {
+    if (whole.size() == region.elements() || whole.size() == regions.length * region.elements()) {
+      return whole;
+    }
+    Buffer padded = Buffer.allocate(whole.type(), regions.length * region.elements());
+    whole.copyTo(0, padded, 0, whole.size());
+    return padded;
   }
 
   /** Spoils these regions in every replica, so that a later read of them shows. */

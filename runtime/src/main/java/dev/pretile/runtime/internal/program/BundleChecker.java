@@ -79,8 +79,11 @@ public final class BundleChecker {
         "lies outside its IPU's memory");
     if (region.area() != Region.Area.ARENA) {
       TensorType type = bundle.state().get(region.state()).type();
+      long whole = type.shape().elements();
+      long slice = (whole + machine.replicas() - 1) / machine.replicas();
       require(
-          type.dtype() == region.type() && type.shape().elements() == region.elements(),
+          type.dtype() == region.type()
+              && (region.elements() == whole || region.elements() == slice),
           region.name(),
           "differs from its stored tensor");
     }
@@ -108,7 +111,7 @@ public final class BundleChecker {
   private static void checkOwner(Step step, Region region) {
     if (region.offChip()) {
       require(
-          step.cost().link() == Link.REMOTE,
+          step.cost().link().reachesStorage(),
           step.name(),
           "reaches into streaming memory without a transfer");
     } else if (region.ipu() != step.ipu()) {

@@ -8,7 +8,9 @@ import dev.pretile.runtime.internal.memory.Types;
  *
  * @param ipu the IPU, within a replica, that owns it
  * @param offset in bytes, within that IPU's memory or its streaming memory
- * @param state for STATE and NEXT_STATE, the index of the stored tensor
+ * @param offChip whether it is away from the compute tiles: in streaming memory, or on IO tiles
+ * @param state for STATE and NEXT_STATE, the index of the stored tensor. If that has more elements,
+ *     the region is each replica's own slice of it, the last ones padded.
  */
 public record Region(
     String name,

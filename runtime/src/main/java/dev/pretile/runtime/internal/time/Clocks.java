@@ -31,6 +31,11 @@ final class Clocks {
     }
   }
 
+  /** Records work that does not hold up the IPU's clock. */
+  void alongside(int ipu, Span.Activity activity, Label label, long start, long cycles) {
+    spans.add(new Span(ipu, activity, label.name(), label.microBatch(), start, cycles));
+  }
+
   List<Span> spans() {
     return spans;
   }

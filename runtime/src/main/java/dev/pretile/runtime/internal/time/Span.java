@@ -14,6 +14,8 @@ public record Span(
     HOST,
     /** Moving data to or from streaming memory. */
     REMOTE,
+    /** The same, by its IO tiles, and so at the same time as any other activity. */
+    IO_TILES,
     /** Moving data to or from other IPUs. */
     LINK,
     /** Idle at a barrier, or through another IPU's transfer. */

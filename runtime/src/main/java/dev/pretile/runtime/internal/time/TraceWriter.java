@@ -39,9 +39,13 @@ public final class TraceWriter {
       for (int ipu = 0; ipu < machine.ipus(); ipu++) {
         int number = replica * machine.ipus() + ipu;
         label("thread_name", replica, number, "IPU " + number);
+        if (machine.ioTiles() > 0) {
+          label("thread_name", replica, Machine.MAX_IPUS + number, "IPU " + number + ", IO tiles");
+        }
       }
       for (Span span : timeline.spans()) {
-        span(span, replica, replica * machine.ipus() + span.ipu());
+        int firstTrack = span.activity() == Span.Activity.IO_TILES ? Machine.MAX_IPUS : 0;
+        span(span, replica, firstTrack + replica * machine.ipus() + span.ipu());
       }
     }
     out.write("\n]}\n");

@@ -1,4 +1,4 @@
-package dev.pretile.processor.internal.place;
+package dev.pretile.processor.testing;
 
 import static com.google.common.truth.Truth.assertWithMessage;
 
@@ -6,21 +6,21 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import java.util.List;
 
-/** Questions that the placement tests ask of one program's report. */
-final class Reports {
+/** Questions that tests ask of one program's report. */
+public final class Reports {
   private Reports() {}
 
-  static List<JsonObject> steps(JsonObject program) {
+  public static List<JsonObject> steps(JsonObject program) {
     return program.getAsJsonArray("schedule").asList().stream()
         .map(JsonElement::getAsJsonObject)
         .toList();
   }
 
-  static List<JsonObject> steps(JsonObject program, String op) {
+  public static List<JsonObject> steps(JsonObject program, String op) {
     return steps(program).stream().filter(step -> step.get("op").getAsString().equals(op)).toList();
   }
 
-  static int ipuOf(JsonObject program, String name) {
+  public static int ipuOf(JsonObject program, String name) {
     return steps(program).stream()
         .filter(step -> step.get("name").getAsString().equals(name))
         .findFirst()
@@ -29,7 +29,7 @@ final class Reports {
         .getAsInt();
   }
 
-  static List<Integer> ipusUsed(JsonObject program) {
+  public static List<Integer> ipusUsed(JsonObject program) {
     return steps(program).stream()
         .map(step -> step.get("ipu").getAsInt())
         .distinct()
@@ -37,18 +37,18 @@ final class Reports {
         .toList();
   }
 
-  static List<String> names(JsonObject step, String key) {
+  public static List<String> names(JsonObject step, String key) {
     return step.getAsJsonArray(key).asList().stream().map(JsonElement::getAsString).toList();
   }
 
-  static long cycles(JsonObject program) {
+  public static long cycles(JsonObject program) {
     return program.get("cycles").getAsLong();
   }
 
   /**
    * Every op's on-chip tensors are on its IPU, but for a copy's inputs, which are all elsewhere.
    */
-  static void assertTensorsAreWithTheirOps(JsonObject program) {
+  public static void assertTensorsAreWithTheirOps(JsonObject program) {
     for (JsonObject step : steps(program)) {
       for (String side : List.of("inputs", "outputs")) {
         boolean sent = side.equals("inputs") && step.get("op").getAsString().equals("IpuCopy");
