@@ -227,7 +227,7 @@ public final class Streaming {
     Integer phase = reader.phase();
     int distance = position - copy.position();
     boolean small = copy.value().bytes() <= ipuBytes / SMALL_PART;
-    return lastPhase != null && phase != null && reader.section() == Section.LOOP
+    return (lastPhase != null && phase != null && reader.section() == Section.LOOP)
         ? phase - lastPhase <= PHASES_KEPT
         : distance <= (small ? NEAR : 1);
   }

@@ -110,7 +110,7 @@ class ParallelTrainingTest {
     String block =
         Examples.source("RowTransformer").replaceFirst("(?s).*?(@Block.*\\})\\s*\\}\\s*", "$1");
     String model =
-        "@Model @Device(microBatches = 32, %s) class Net { @Input(\"4, 128, 256\") Tensor x; @Apply"
+        "@Model @Device(microBatches = 32, %s) class Net { @Input(\"1, 128, 768\") Tensor x; @Apply"
             + " @Repeat(12) @Output Encoder blocks;\n"
             + block
             + "}";
