@@ -17,6 +17,9 @@ final class Activations {
   /** From here on softplus(x) rounds to x even in FLOAT64, and up to here exp(x) fits FLOAT32. */
   private static final double SOFTPLUS_LINEAR = 40;
 
+  /** Likewise for mish(x), whose gradient holds exp(4x). */
+  private static final double MISH_LINEAR = 20;
+
   static final List<Op> OPS =
       List.of(
           MathFunctions.unary("Relu", 6, TypeSet.NUMERIC, x -> x.max(0)),
@@ -46,7 +49,7 @@ final class Activations {
           floating("HardSwish", 14, (call, x) -> x.mul(hardSigmoid(x, 1.0 / 6, 0.5))),
           floating("Swish", 24, (call, x) -> swish(x, call.real("alpha", 1)), "alpha"),
           floating("Softplus", 1, (call, x) -> softplus(x)),
-          floating("Mish", 18, (call, x) -> x.mul(softplus(x).apply(Fn.TANH))),
+          floating("Mish", 18, (call, x) -> mish(x)),
           floating("Softsign", 1, (call, x) -> x.div(x.apply(Fn.ABS).add(1))),
           Op.define("Shrink", 9).attributes("bias", "lambd").as(Activations::shrink),
           Op.define("PRelu", 6).inputs(2).as(call -> prelu(call, slopePerChannel(call))),
@@ -77,8 +80,16 @@ final class Activations {
     return x.greater(0).choose(x, x.mul(slope));
   }
 
+  /**
+   * By exp(x) - 1 = 2t / (1 - t) with t = tanh(x / 2), as exact near zero and with a vector kernel.
+   */
   private static Expr elu(Expr x, double alpha) {
-    return belowZero(x, negative -> negative.apply(Fn.EXPM1).mul(alpha));
+    return belowZero(
+        x,
+        negative -> {
+          Expr t = negative.mul(0.5).apply(Fn.TANH);
+          return t.mul(2 * alpha).div(t.number(1).sub(t));
+        });
   }
 
   private static Expr celu(Expr x, double alpha) {
@@ -108,6 +119,13 @@ final class Activations {
   static Expr softplus(Expr x) {
     Expr linear = x.greater(SOFTPLUS_LINEAR);
     return linear.choose(x, linear.choose(x.number(0), x).apply(Fn.EXP).apply(Fn.LOG1P));
+  }
+
+  /** By tanh(softplus(x)) = n / (n + 2) with n = exp(x) (exp(x) + 2), which needs no logarithm. */
+  private static Expr mish(Expr x) {
+    Expr exp = x.min(MISH_LINEAR).apply(Fn.EXP);
+    Expr n = exp.mul(exp.add(2));
+    return x.mul(n.div(n.add(2)));
   }
 
   private static Value shrink(OpCall call) {

@@ -23,6 +23,8 @@ final class Normalizations {
   /** What ONNX's definition of MeanVarianceNormalization adds to the deviation. */
   private static final double DEVIATION_FLOOR = 1e-9;
 
+  private static final double THREE_QUARTERS = 0.75;
+
   // ONNX has LayerNormalization since opset 17, but optimised exports carry it at any.
   static final List<Op> OPS =
       List.of(
@@ -176,8 +178,14 @@ final class Normalizations {
     Expr sum = Expr.of(g.reshape(g.emit(new Pool(Pooling.SUM, window, false), squares), x.shape()));
     Expr base = sum.mul(call.real("alpha", 1e-4f) / size).add(call.real("bias", 1));
     return g.map(
-        Precision.wide(x)
-            .div(base.apply(Fn.POW, base.number(call.real("beta", 0.75))))
-            .cast(x.dtype()));
+        Precision.wide(x).div(power(base, call.real("beta", THREE_QUARTERS))).cast(x.dtype()));
+  }
+
+  /** Nearly every LRN has the exponent 3/4, for which square roots are far faster. */
+  private static Expr power(Expr base, double exponent) {
+    Expr root = base.apply(Fn.SQRT);
+    return exponent == THREE_QUARTERS
+        ? root.mul(root.apply(Fn.SQRT))
+        : base.apply(Fn.POW, base.number(exponent));
   }
 }

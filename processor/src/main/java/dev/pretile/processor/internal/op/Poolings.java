@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.op;
 
+import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.primitive.Emitter;
 import dev.pretile.processor.internal.primitive.Expr;
@@ -51,10 +52,8 @@ final class Poolings {
   }
 
   private static Value pool(OpCall call, Pooling pooling, Value x) {
-    // Under auto_pad, the sizes that ONNX gives for the two rounding modes are the same.
-    boolean ceil =
-        call.flag("ceil_mode", false)
-            && WindowAttributes.AutoPad.of(call) == WindowAttributes.AutoPad.NOTSET;
+    // The SAME paddings fix the size of the result, whichever way it would round.
+    boolean ceil = call.flag("ceil_mode", false) && !WindowAttributes.AutoPad.of(call).isSame();
     return call.g().emit(new Pool(pooling, WindowAttributes.ofPooling(call, x), ceil), x);
   }
 
@@ -115,39 +114,36 @@ final class Poolings {
   private static Value unpool(OpCall call) {
     Emitter g = call.g();
     Value x = call.input(0, TypeSet.FLOATING);
-    Rules.hasShape(call.input(1), x.shape());
+    Value indices = call.input(1);
+    Rules.hasShape(indices, x.shape());
+    Shape implied = unpooledShape(call, x);
+    Shape wanted =
+        call.hasInput(2)
+            ? Rules.shape(
+                Axes.requireLength(call.longs(2, "output shape"), x.rank(), "output sizes", x))
+            : implied;
+    // Indices that the model computes come from a MaxPool, and count within the shape that it
+    // pooled. Given ones count, as ONNX defines, within the shape that the window implies.
+    Shape counted = indices.role() == Role.ACTIVATION ? wanted : implied;
+    int count = x.shape().count();
+    Value zeros = g.filled(x.dtype(), Rules.shape(counted.elements()), 0);
+    Value flat =
+        g.emit(
+            new Scatter(0, Combine.REPLACE), zeros, g.reshape(indices, count), g.reshape(x, count));
+    Value y = g.reshape(flat, counted);
+    Pad widen =
+        new Pad(Axes.boxed(new int[x.rank()]), Axes.boxed(Axes.filled(x.rank(), 1)), wanted);
+    return counted.equals(wanted) ? y : g.emit(widen, y, g.scalar(x.dtype(), 0));
+  }
+
+  private static Shape unpooledShape(OpCall call, Value x) {
     Window window = WindowAttributes.stated(call, x, WindowAttributes.kernelShape(call, x));
     Shape shape = x.shape();
     for (int i = 0; i < window.rank(); i++) {
       Window.Axis axis = window.axis(i);
-      shape =
-          shape.with(
-              2 + i,
-              Rules.size(
-                  (x.size(2 + i) - 1L) * axis.stride()
-                      + axis.kernel()
-                      - axis.padBefore()
-                      - axis.padAfter()));
+      long reach = (x.size(2 + i) - 1L) * axis.stride() + axis.kernel();
+      shape = shape.with(2 + i, Rules.size(reach - axis.padBefore() - axis.padAfter()));
     }
-    int count = x.shape().count();
-    Value zeros = g.filled(x.dtype(), Rules.shape(shape.elements()), 0);
-    Value y =
-        g.reshape(
-            g.emit(
-                new Scatter(0, Combine.REPLACE),
-                zeros,
-                g.reshape(call.input(1), count),
-                g.reshape(x, count)),
-            shape);
-    if (!call.hasInput(2)) {
-      return y;
-    }
-    // The indices count within the shape that the window implies; a larger one only adds zeros.
-    Shape wanted =
-        Rules.shape(Axes.requireLength(call.longs(2, "output shape"), x.rank(), "output sizes", x));
-    return g.emit(
-        new Pad(Axes.boxed(new int[x.rank()]), Axes.boxed(Axes.filled(x.rank(), 1)), wanted),
-        y,
-        g.scalar(x.dtype(), 0));
+    return shape;
   }
 }

@@ -46,7 +46,7 @@ public final class DirectBuild {
     return Compiler.compile(elaborate(model, inputs, fixed), note -> {});
   }
 
-  static Elaborated elaborate(byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
+  public static Elaborated elaborate(byte[] model, Map<String, Tensor> inputs, List<String> fixed) {
     Settings settings = Settings.defaults("Net");
     Map<String, Shape> shapes = new TreeMap<>();
     inputs.forEach((name, tensor) -> shapes.put(name, Shape.of(tensor.shape())));

@@ -3,6 +3,7 @@ package dev.pretile.processor.internal.op;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Floats;
 import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.onnx.DirectBuild;
 import dev.pretile.processor.internal.onnx.OnnxBuilder;
 import dev.pretile.processor.internal.onnx.Recording;
@@ -11,13 +12,11 @@ import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.RawData;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.Types;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -34,6 +33,7 @@ record OpCase(
   private static final Splitter TENSORS = Splitter.on('|').trimResults();
   private static final Splitter NUMBERS = Splitter.on(',').omitEmptyStrings();
   private static final String FIXED = "const ";
+  private static final String OMITTED = "_";
 
   static OpCase parse(String line) {
     List<String> sides = Splitter.on("=>").trimResults().splitToList(line);
@@ -56,35 +56,49 @@ record OpCase(
     return new Recording(Map.of(), expected).difference(run(expected.size()), tolerance, tolerance);
   }
 
-  /** Compiles and runs a model of this one node. Its inputs are named x0, x1 and so on. */
+  /** Compiles and runs a model of this one node, whose results are named y0, y1 and so on. */
   Map<String, Tensor> run(int outputs) {
+    return DirectBuild.run(model(outputs), tensors(), fixed());
+  }
 
+  /** The graph of the node's first result, before any rewrite. */
+  Graph importGraph() {
+    return DirectBuild.elaborate(model(1), tensors(), fixed()).graphs().get(0);
+  }
+
+  private byte[] model(int outputs) {
     OnnxBuilder model = OnnxBuilder.model(opset);
-    Map<String, Tensor> given = new LinkedHashMap<>();
-    List<String> fixed = new ArrayList<>();
-    StringJoiner slots = new StringJoiner(" ");
-    for (int i = 0; i < inputs.size(); i++) {
-      String name = inputs.get(i).equals("_") ? "_" : "x" + i;
-      slots.add(name);
-      if (!name.equals("_")) {
-        Tensor tensor = tensor(inputs.get(i).replace(FIXED, ""));
-        model.input(name, tensor.type(), Arrays.stream(tensor.shape()).boxed().toArray());
-        given.put(name, tensor);
-      }
-      if (inputs.get(i).startsWith(FIXED)) {
-        fixed.add(name);
-      }
-    }
+    tensors()
+        .forEach(
+            (name, tensor) ->
+                model.input(name, tensor.type(), Arrays.stream(tensor.shape()).boxed().toArray()));
+    String slots =
+        IntStream.range(0, inputs.size()).mapToObj(this::slot).collect(Collectors.joining(" "));
     String results =
         IntStream.range(0, outputs).mapToObj(i -> "y" + i).collect(Collectors.joining(" "));
-    model
-        .node(
-            type,
-            slots.toString(),
-            results,
-            attributes.stream().flatMap(OpCase::nameAndValue).toArray())
-        .outputs(results);
-    return DirectBuild.run(model.toBytes(), given, fixed);
+    Object[] pairs = attributes.stream().flatMap(OpCase::nameAndValue).toArray();
+    return model.node(type, slots, results, pairs).outputs(results).toBytes();
+  }
+
+  private String slot(int index) {
+    return inputs.get(index).equals(OMITTED) ? OMITTED : "x" + index;
+  }
+
+  private Map<String, Tensor> tensors() {
+    Map<String, Tensor> tensors = new LinkedHashMap<>();
+    for (int i = 0; i < inputs.size(); i++) {
+      if (!slot(i).equals(OMITTED)) {
+        tensors.put(slot(i), tensor(inputs.get(i).replace(FIXED, "")));
+      }
+    }
+    return tensors;
+  }
+
+  private List<String> fixed() {
+    return IntStream.range(0, inputs.size())
+        .filter(i -> inputs.get(i).startsWith(FIXED))
+        .mapToObj(this::slot)
+        .toList();
   }
 
   private static Stream<Object> nameAndValue(String attribute) {

@@ -22,18 +22,25 @@ final class GatherKernel implements Kernel {
 
   @Override
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
-    Buffer indices = inputs[1];
-    int to = 0;
+    int[] picks = new int[inputs[1].size()];
+    for (int i = 0; i < picks.length; i++) {
+      picks[i] = Indices.read(inputs[1], i, size) * run;
+    }
     for (int row = 0; row < rows; row++) {
-      for (int i = 0; i < indices.size(); i++, to += run) {
-        Runs.copy(
-            inputs[0],
-            (row * size + Indices.read(indices, i, size)) * run,
-            1,
-            outputs[0],
-            to,
-            1,
-            run);
+      copyRow(inputs[0], row * size * run, picks, outputs[0], row * picks.length * run);
+    }
+  }
+
+  private void copyRow(Buffer source, int from, int[] picks, Buffer target, int to) {
+    // Resizing and reflecting an image's last axis come here with one pixel for each index.
+    if (run == 1 && source.array() instanceof float[] pixels) {
+      float[] picked = target.floats();
+      for (int i = 0; i < picks.length; i++) {
+        picked[target.offset() + to + i] = pixels[source.offset() + from + picks[i]];
+      }
+    } else {
+      for (int i = 0; i < picks.length; i++) {
+        Runs.copy(source, from + picks[i], 1, target, to + i * run, 1, run);
       }
     }
   }
