@@ -78,10 +78,13 @@ final class BackendArchive {
   }
 
   private static Case toCase(String prefix, CSVRecord row) {
+    // Outside the node suite, sequences lie only between a model's nodes.
+    String notPlain =
+        prefix.isEmpty() ? ".*(dtype|string|optional).*" : ".*(dtype|string|sequence|optional).*";
     return new Case(
         prefix + row.get("case"),
         Boolean.parseBoolean(row.get("in_scope")),
-        !row.get("out_of_scope_reason").matches(".*(dtype|string|sequence|optional).*"),
+        !row.get("out_of_scope_reason").matches(notPlain),
         Splitter.on(' ').omitEmptyStrings().splitToList(row.get("shape_inputs")));
   }
 }
