@@ -29,7 +29,9 @@ public final class FastKernels {
       return null;
     } else if (call.kernel().equals("elementwise")) {
       Formula formula = Formula.from(call.params());
-      return RecipeWriter.suits(formula) ? new ElementwiseKernel(call, formula, routines) : null;
+      return RecipeWriter.suits(formula)
+          ? new ElementwiseKernel(call, formula, routines)
+          : IntegerMatchKernel.bind(call, formula);
     } else if (call.outputs().size() != 1 || !Types.isFloatBacked(call.outputs().get(0).dtype())) {
       return null;
     }
@@ -37,6 +39,7 @@ public final class FastKernels {
       case "matMul" -> Epilogues.suits(call) ? new MatMulKernel(call, routines) : null;
       case "conv" -> Epilogues.suits(call) ? convolution(call, routines) : null;
       case "convTranspose" -> new ConvTransposeKernel(call, routines);
+      case "concat" -> new ConcatKernel(call);
       case "copy" -> new CopyKernel(call);
       default -> rounding(call, bindUnrounded(call, routines));
     };

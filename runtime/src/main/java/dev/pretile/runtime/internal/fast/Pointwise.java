@@ -6,7 +6,6 @@ import dev.pretile.runtime.internal.fast.routine.Routines;
 import dev.pretile.runtime.internal.kernel.Formula;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
-import java.util.Arrays;
 
 /** Evaluates a formula over any range of its output, for an elementwise step or an epilogue. */
 final class Pointwise {
@@ -96,7 +95,7 @@ final class Pointwise {
       int n = pass.result.uniform ? 1 : count;
       if (pass.kind == Pass.Kind.GATHER) {
         int input = pass.operands[0].source;
-        walk.gather(input, inputs[input], at, n, y, yAt);
+        Gathers.gather(walk, input, inputs[input], at, n, y, yAt, routines);
       } else {
         compute(pass, inputs, output, starts, registers, y, yAt, n);
       }
@@ -144,7 +143,7 @@ final class Pointwise {
       case SELECT -> routines.select(a, aAt, b, bAt, c, cAt, y, yAt, n);
       case FUNCTION -> Functions.apply(pass.function, a, aAt, b, bAt, y, yAt, n, routines);
       case ROUND -> Functions.round(pass.type, a, aAt, y, yAt, n);
-      default -> Arrays.fill(y, yAt, yAt + n, a[aAt]);
+      default -> routines.spread(a, aAt, 1, n, y, yAt);
     }
   }
 

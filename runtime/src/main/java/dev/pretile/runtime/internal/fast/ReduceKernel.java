@@ -1,17 +1,22 @@
 package dev.pretile.runtime.internal.fast;
 
 import dev.pretile.runtime.internal.fast.routine.Binary;
+import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Routines;
 import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Sums, means and maxima over any axes. */
 final class ReduceKernel extends DividedKernel {
   /** A longer run is summed in pieces and those in double, which bounds the rounding error. */
   private static final int PIECE = 2048;
+
+  /** Up to here a scalar loop beats the call of a vector one. */
+  private static final int LONGEST_SHORT_ROW = 32;
 
   private final Routines routines;
   private final Combine combine;
@@ -22,6 +27,13 @@ final class ReduceKernel extends DividedKernel {
 
   /** Whether neighbouring results read neighbouring elements; else neighbouring terms do. */
   private final boolean acrossResults;
+
+  private final boolean sumsShortRows;
+
+  /** Where the terms of sums are evenly spaced rows, a product with ones adds them in registers. */
+  private final @Nullable Layout termRows;
+
+  private final float[] ones;
 
   ReduceKernel(KernelCall call, Combine combine, Routines routines) {
     this.routines = routines;
@@ -38,6 +50,12 @@ final class ReduceKernel extends DividedKernel {
     results = call.outputShape().count();
     terms = shape.count() / results;
     acrossResults = reduced.step(0) != 1;
+    boolean isOneRun = reduced.runLength() == terms;
+    boolean sums = combine != Combine.MAX;
+    sumsShortRows = sums && isOneRun && !acrossResults && terms <= LONGEST_SHORT_ROW;
+    termRows = sums && isOneRun && acrossResults ? Layout.rowMajor(reduced.step(0)) : null;
+    ones = new float[termRows == null ? 0 : groupSize()];
+    Arrays.fill(ones, 1);
   }
 
   @Override
@@ -53,6 +71,10 @@ final class ReduceKernel extends DividedKernel {
   @Override
   void run(int from, int to, Buffer[] inputs, Buffer output, Scratch scratch) {
     float[] x = inputs[0].floats();
+    if (sumsShortRows) {
+      sumShortRows(x, inputs[0].offset(), output.floats(), output.offset(), from, to);
+      return;
+    }
     int unit = acrossResults ? Routines.SUM_LANES * 4 : 1;
     int end = (int) Math.min(results, (long) to * unit);
     for (int result = from * unit; result < end; ) {
@@ -69,6 +91,21 @@ final class ReduceKernel extends DividedKernel {
             combine == Combine.MAX ? greatest(x, xAt) : sum(x, xAt);
       }
       result += n;
+    }
+  }
+
+  private void sumShortRows(float[] x, int xAt, float[] y, int yAt, int from, int to) {
+    float divisor = combine == Combine.MEAN ? (float) terms : 1;
+    for (int row = from; row < to; row++) {
+      float even = 0;
+      float odd = 0;
+      int at = xAt + row * terms;
+      int end = at + terms;
+      for (; at + 1 < end; at += 2) {
+        even += x[at];
+        odd += x[at + 1];
+      }
+      y[yAt + row] = (at < end ? even + odd + x[at] : even + odd) / divisor;
     }
   }
 
@@ -97,11 +134,11 @@ final class ReduceKernel extends DividedKernel {
    * another gives other results under any other rounding.
    */
   private void mergeRuns(float[] x, int xAt, float[] y, int yAt, int n, Scratch scratch) {
-    int group = Math.max(PIECE, (int) Math.sqrt(terms));
-    mergeTerms(x, xAt, 0, Math.min(group, terms), y, yAt, n);
+    int group = groupSize();
+    mergeTerms(x, xAt, 0, group, y, yAt, n, scratch);
     float[] partial = scratch.partial.atLeast(n);
     for (int left = terms - group; left > 0; left -= group) {
-      mergeTerms(x, xAt, terms - left, Math.min(group, left), partial, 0, n);
+      mergeTerms(x, xAt, terms - left, Math.min(group, left), partial, 0, n, scratch);
       routines.combine(merge(), y, yAt, partial, 0, y, yAt, n);
     }
     if (combine == Combine.MEAN) {
@@ -110,8 +147,16 @@ final class ReduceKernel extends DividedKernel {
     }
   }
 
-  private void mergeTerms(float[] x, int xAt, int first, int count, float[] y, int yAt, int n) {
-    System.arraycopy(x, xAt + reduced.offset(0, first), y, yAt, n);
+  private void mergeTerms(
+      float[] x, int xAt, int first, int count, float[] y, int yAt, int n, Scratch scratch) {
+    int start = xAt + reduced.offset(0, first);
+    if (termRows != null && count > 4) {
+      routines
+          .multiplier((long) count * n)
+          .weighRows(ones, 0, x, start, termRows, y, yAt, n, count, scratch.product);
+      return;
+    }
+    System.arraycopy(x, start, y, yAt, n);
     for (int term = first + 1; term < first + count; term++) {
       routines.combine(merge(), y, yAt, x, xAt + reduced.offset(0, term), y, yAt, n);
     }
@@ -119,5 +164,9 @@ final class ReduceKernel extends DividedKernel {
 
   private Binary merge() {
     return combine == Combine.MAX ? Binary.MAX : Binary.ADD;
+  }
+
+  private int groupSize() {
+    return Math.min(terms, Math.max(PIECE, (int) Math.sqrt(terms)));
   }
 }

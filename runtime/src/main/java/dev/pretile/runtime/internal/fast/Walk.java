@@ -1,6 +1,5 @@
 package dev.pretile.runtime.internal.fast;
 
-import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
 import java.util.Arrays;
 
@@ -86,42 +85,5 @@ final class Walk {
     return element == 0
         ? 0
         : runStart(array, element / runLength()) + element % runLength() * step(array);
-  }
-
-  /** Copies {@code count} of an array's elements, in the walk's order from {@code first}. */
-  void gather(int array, Buffer from, int first, int count, float[] to, int at) {
-    int length = runLength();
-    int run = first / length;
-    int within = first - run * length;
-    int start = 0;
-    for (int done = 0, runsLeft = 0; done < count; run++, runsLeft--, within = 0) {
-      if (runsLeft == 0) {
-        start = runStart(array, run);
-        runsLeft = runsPerSheet() - run % runsPerSheet();
-      }
-      int n = Math.min(length - within, count - done);
-      copyRun(from, start + within * step(array), step(array), to, at + done, n);
-      start += runStep(array);
-      done += n;
-    }
-  }
-
-  private static void copyRun(Buffer from, int start, int step, float[] to, int at, int n) {
-    if (from.array() instanceof float[] floats) {
-      int first = from.offset() + start;
-      if (step == 1 && n > 4) {
-        System.arraycopy(floats, first, to, at, n);
-      } else if (step == 0) {
-        Arrays.fill(to, at, at + n, floats[first]);
-      } else {
-        for (int i = 0; i < n; i++) {
-          to[at + i] = floats[first + i * step];
-        }
-      }
-    } else {
-      for (int i = 0; i < n; i++) {
-        to[at + i] = (float) from.getLong(start + i * step);
-      }
-    }
   }
 }

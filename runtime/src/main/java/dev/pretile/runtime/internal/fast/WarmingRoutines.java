@@ -112,4 +112,9 @@ final class WarmingRoutines implements Routines {
   public void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
     pick(Loop.WINOGRAD, n).fromWinograd(x, xAt, xStep, y, yAt, yStep, n);
   }
+
+  @Override
+  public void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt) {
+    pick(Loop.SPREAD, (long) runs * length).spread(x, xAt, runs, length, y, yAt);
+  }
 }

@@ -157,6 +157,22 @@ class ElementwiseKernelTest {
   }
 
   @Test
+  void oneHotCodesTellApartIntegersThatFloatsCannot() {
+    Formulas formula = new Formulas();
+    int equal =
+        formula.apply(
+            Fn.EQUAL, DType.BOOL, formula.input(0, DType.INT64), formula.input(1, DType.INT64));
+    formula.real(Fn.CAST, equal);
+    long large = 1L << 60;
+    List<TensorType> inputs =
+        List.of(TensorType.of(DType.INT64, 2, 1), TensorType.of(DType.INT64, 3));
+    check(
+        new KernelCall("elementwise", formula.addTo(Params.NONE), inputs, List.of(floats(2, 3))),
+        Buffer.ofLongs(DType.INT64, large, -1),
+        Buffer.ofLongs(DType.INT64, -1, large + 1, large));
+  }
+
+  @Test
   void integerArithmeticIsLeftToTheReferenceKernel() {
     Formulas formula = new Formulas();
     formula.apply(

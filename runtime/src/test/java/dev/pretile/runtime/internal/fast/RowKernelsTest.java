@@ -80,6 +80,16 @@ class RowKernelsTest {
     copy(7, new int[] {6, 3, 30}, new int[] {30, 200, 1});
   }
 
+  @Test
+  void concatenations() {
+    check(
+        "concat",
+        Params.NONE.with("axis", 1),
+        List.of(floats(9, 1), floats(9, 2), floats(9, 20)),
+        floats(9, 23));
+    check("concat", Params.NONE.with("axis", 0), List.of(floats(1, 2), floats(5, 2)), floats(6, 2));
+  }
+
   private static void copy(int start, int[] sizes, int[] strides) {
     check(
         "copy",

@@ -19,6 +19,7 @@ public enum Loop {
   SQRT,
   EXP,
   CURVE,
+  SPREAD,
   EVERY_OTHER,
   WINOGRAD,
   SUM,

@@ -9,6 +9,9 @@ public final class Matrix {
   /** Few enough columns that a transposing copy keeps both sides in the first-level cache. */
   private static final int COPY_ROWS = 64;
 
+  /** Up to here a loop beats the call of arraycopy. */
+  private static final int LONGEST_LOOPED_ROW = 3;
+
   private float[] data = NOTHING;
   private int offset;
   private Layout layout = Layout.ONE_ROW;
@@ -69,7 +72,7 @@ public final class Matrix {
 
   /** Copies a block to contiguous rows that lie {@code stride} apart. */
   public void copyTo(int row, int column, int rows, int columns, float[] to, int at, int stride) {
-    if (layout.hasContiguousRows()) {
+    if (layout.hasContiguousRows() && columns > LONGEST_LOOPED_ROW) {
       for (int i = 0; i < rows; i++) {
         System.arraycopy(data, index(row + i, column), to, at + i * stride, columns);
       }
@@ -78,10 +81,21 @@ public final class Matrix {
         transpose(
             row + i, column, Math.min(COPY_ROWS, rows - i), columns, to, at + i * stride, stride);
       }
+    } else if (layout.isRowMajor()) {
+      for (int j = 0; j < columns; j++) {
+        copyColumn(index(row, column + j), rows, to, at + j, stride);
+      }
     } else {
       for (int i = 0; i < rows; i++) {
         gatherRow(row + i, column, columns, to, at + i * stride);
       }
+    }
+  }
+
+  private void copyColumn(int from, int rows, float[] to, int at, int stride) {
+    int step = layout.rowStride();
+    for (int i = 0; i < rows; i++) {
+      to[at + i * stride] = data[from + i * step];
     }
   }
 

@@ -16,7 +16,7 @@ public interface Multiplier {
    */
   void multiply(Product product, int rows, int columns, int depth);
 
-  /** A product with one row of weights, over a multiple of {@link #COLUMN_UNIT} columns. */
+  /** A product whose left operand is one row of weights. */
   default void weighRows(
       float[] weights,
       int weightsAt,

@@ -1,5 +1,7 @@
 package dev.pretile.runtime.internal.fast.routine;
 
+import java.util.Arrays;
+
 /** The routines in plain Java, which define the bits that the others must give. */
 public final class PlainRoutines implements Routines {
   private final Multiplier multiplier;
@@ -166,5 +168,12 @@ public final class PlainRoutines implements Routines {
   @Override
   public void fromWinograd(float[] x, int xAt, int xStep, float[] y, int yAt, int yStep, int n) {
     Winograd.fromPoints(x, xAt, xStep, y, yAt, yStep, n);
+  }
+
+  @Override
+  public void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt) {
+    for (int run = 0; run < runs; run++) {
+      Arrays.fill(y, yAt + run * length, yAt + (run + 1) * length, x[xAt + run]);
+    }
   }
 }

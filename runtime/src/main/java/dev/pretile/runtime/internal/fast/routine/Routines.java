@@ -49,6 +49,9 @@ public interface Routines {
   /** {@code y = curve(x)}. */
   void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n);
 
+  /** Repeats each of {@code runs} elements {@code length} times, in other memory. */
+  void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt);
+
   /** {@code y[i] = x[2 * i]}, where the two do not overlap. */
   void everyOther(float[] x, int xAt, float[] y, int yAt, int n);
 

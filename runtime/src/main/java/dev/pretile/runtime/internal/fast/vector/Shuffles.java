@@ -32,4 +32,15 @@ final class Shuffles {
       lower.blend(upper, upperHalf).intoArray(y, yAt + i);
     }
   }
+
+  /** Each run has at least one vector, and the last moves back to end with it. */
+  static void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt) {
+    for (int run = 0; run < runs; run++) {
+      FloatVector value = FloatVector.broadcast(SPECIES, x[xAt + run]);
+      int start = yAt + run * length;
+      for (int i = 0; i < length; i += LANES) {
+        value.intoArray(y, start + Math.min(i, length - LANES));
+      }
+    }
+  }
 }

@@ -177,4 +177,13 @@ public final class VectorRoutines implements Routines {
       WinogradRows.fromPoints(x, xAt, xStep, y, yAt, yStep, n);
     }
   }
+
+  @Override
+  public void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt) {
+    if (length < Lanes.LANES) {
+      tails.spread(x, xAt, runs, length, y, yAt);
+    } else {
+      Shuffles.spread(x, xAt, runs, length, y, yAt);
+    }
+  }
 }
