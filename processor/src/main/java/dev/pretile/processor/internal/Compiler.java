@@ -38,6 +38,7 @@ import dev.pretile.processor.internal.spec.ModelSpec;
 import dev.pretile.processor.internal.stream.Streaming;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.BundleChecker;
+import dev.pretile.runtime.internal.program.Export;
 import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.time.Simulation;
@@ -87,6 +88,7 @@ public final class Compiler {
     List<Graph> read =
         NeededInputs.keep(
             model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList());
+    Background<Export> export = new Background<>(() -> Exporter.export(read));
     List<Graph> simple =
         read.stream()
             .map(
@@ -105,7 +107,7 @@ public final class Compiler {
             model.inputNames(),
             model.ignored(),
             model.fresh(),
-            log.step("export", () -> Exporter.export(read)));
+            log.step("export", export::get));
     BundleChecker.check(bundle);
     log.finish();
     return new Compilation(bundle, state, programs);
