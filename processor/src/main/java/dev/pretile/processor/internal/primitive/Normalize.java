@@ -2,14 +2,12 @@ package dev.pretile.processor.internal.primitive;
 
 import dev.pretile.processor.internal.ir.Value;
 import dev.pretile.processor.internal.ir.Work;
-import dev.pretile.runtime.internal.kernel.Combine;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Layer normalisation over the axes from {@code axis} on; without {@code center}, by the root mean
@@ -53,28 +51,12 @@ public record Normalize(int axis, double epsilon, boolean center) implements Dif
   public void backward(Backward b) {
     Emitter g = b.g();
     b.give(2, b::dy);
-    if (!b.wants(0) && !b.wants(1)) {
-      return;
-    }
-    Expr x = Precision.wide(b.input(0));
-    Expr centered = center ? x.sub(mean(g, x)) : x;
-    Expr inverse =
-        Expr.of(g.map(x.number(1).div(mean(g, centered.square()).add(epsilon).apply(Fn.SQRT))));
-    Expr normal = centered.mul(inverse);
-    Expr dy = Precision.wide(b.dy());
-    b.give(1, () -> g.map(dy.mul(normal)));
+    b.give(1, () -> g.map(Precision.wide(b.dy()).mul(Precision.wide(g.emit(this, b.input(0))))));
     b.give(
         0,
-        () -> {
-          Expr dNormal = b.inputs().size() > 1 ? dy.mul(Precision.wide(b.input(1))) : dy;
-          Expr across = dNormal.sub(normal.mul(mean(g, dNormal.mul(normal))));
-          return g.map((center ? across.sub(mean(g, dNormal)) : across).mul(inverse));
-        });
-  }
-
-  private Expr mean(Emitter g, Expr expr) {
-    Value given = expr.value();
-    Value x = given != null ? given : g.map(expr);
-    return Expr.of(g.reduce(Combine.MEAN, x, true, IntStream.range(axis, x.rank()).toArray()));
+        () ->
+            b.inputs().size() > 1
+                ? g.emit(new NormalizeGradient(this), b.input(0), b.dy(), b.input(1))
+                : g.emit(new NormalizeGradient(this), b.input(0), b.dy()));
   }
 }

@@ -7,7 +7,7 @@ import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.program.Operand;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.program.Region;
-import dev.pretile.runtime.internal.program.Step;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,11 @@ import org.jspecify.annotations.Nullable;
  * The memory of one call, in every replica, with each step's operands found in it. Calls reuse it.
  */
 final class Frame {
+  /** An operand that must be found anew in each snapshot. */
+  private record StateOperand(int step, boolean written, int position, Operand operand) {}
+
   private final Program program;
+  private final List<StateOperand> stateOperands = new ArrayList<>();
 
   /** By replica, then region. */
   private final @Nullable Buffer[][] regions;
@@ -36,6 +40,27 @@ final class Frame {
     outputs = new Buffer[replicas][program.steps().size()][];
     for (int replica = 0; replica < replicas; replica++) {
       regions[replica] = layout.allocate();
+    }
+    for (int step = 0; step < program.steps().size(); step++) {
+      locate(step, program.steps().get(step).inputs(), false);
+      locate(step, program.steps().get(step).outputs(), true);
+    }
+  }
+
+  private void locate(int step, List<Operand> operands, boolean written) {
+    Buffer[][][] side = written ? outputs : inputs;
+    for (Buffer[][] replica : side) {
+      replica[step] = new Buffer[operands.size()];
+    }
+    for (int position = 0; position < operands.size(); position++) {
+      Operand operand = operands.get(position);
+      if (program.region(operand).area() != Region.Area.ARENA) {
+        stateOperands.add(new StateOperand(step, written, position, operand));
+        continue;
+      }
+      for (int replica = 0; replica < side.length; replica++) {
+        side[replica][step][position] = find(operand, replica);
+      }
     }
   }
 
@@ -64,10 +89,9 @@ final class Frame {
       }
     }
     for (int replica = 0; replica < regions.length; replica++) {
-      for (int index = 0; index < program.steps().size(); index++) {
-        Step step = program.steps().get(index);
-        inputs[replica][index] = find(step.inputs(), replica);
-        outputs[replica][index] = find(step.outputs(), replica);
+      for (StateOperand use : stateOperands) {
+        (use.written() ? outputs : inputs)[replica][use.step()][use.position()] =
+            find(use.operand(), replica);
       }
     }
     bound = snapshot;
@@ -112,13 +136,5 @@ final class Frame {
     Buffer region = requireNonNull(regions[replica][operand.region()]);
     int count = operand.shape().count();
     return count == region.size() ? region : region.view(operand.start(), count);
-  }
-
-  private Buffer[] find(List<Operand> operands, int replica) {
-    Buffer[] buffers = new Buffer[operands.size()];
-    for (int i = 0; i < buffers.length; i++) {
-      buffers[i] = find(operands.get(i), replica);
-    }
-    return buffers;
   }
 }

@@ -61,6 +61,7 @@ public final class FastKernels {
       case "attention" -> new AttentionKernel(call, routines);
       case "softmax" -> new SoftmaxKernel(call, routines);
       case "normalize" -> new NormalizeKernel(call, routines);
+      case "normalizeGradient" -> new NormalizeGradientKernel(call);
       case "pool" ->
           new PoolKernel(call, call.params().choice("pooling", Pooling.values()), routines);
       case "reduce" -> reduce(call, routines);

@@ -49,6 +49,11 @@ class RowKernelsTest {
                 .withReal("epsilon", 1e-5)
                 .with("center", random.nextBoolean());
         check("normalize", params, List.of(type, affine, affine).subList(0, count), type);
+        check(
+            "normalizeGradient",
+            params,
+            List.of(type, type, affine).subList(0, Math.max(2, count)),
+            type);
       }
     }
   }

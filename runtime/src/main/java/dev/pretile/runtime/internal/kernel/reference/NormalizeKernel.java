@@ -23,8 +23,8 @@ final class NormalizeKernel implements Kernel {
   public void run(Buffer[] inputs, Buffer[] outputs, Context context) {
     Buffer x = inputs[0];
     for (int start = 0; start < x.size(); start += length) {
-      double mean = center ? mean(x, start) : 0;
-      double deviation = Math.sqrt(variance(x, start, mean) + epsilon);
+      double mean = centre(x, start);
+      double deviation = deviation(x, start, mean);
       for (int i = 0; i < length; i++) {
         double y = (x.getDouble(start + i) - mean) / deviation;
         y = inputs.length > 1 ? y * inputs[1].getDouble(i) : y;
@@ -32,6 +32,22 @@ final class NormalizeKernel implements Kernel {
         outputs[0].setDouble(start + i, y);
       }
     }
+  }
+
+  int length() {
+    return length;
+  }
+
+  boolean centers() {
+    return center;
+  }
+
+  double centre(Buffer x, int start) {
+    return center ? mean(x, start) : 0;
+  }
+
+  double deviation(Buffer x, int start, double mean) {
+    return Math.sqrt(variance(x, start, mean) + epsilon);
   }
 
   private double mean(Buffer x, int start) {

@@ -27,6 +27,7 @@ public final class ReferenceKernels {
       case "gatherElements" -> new GatherElementsKernel(call);
       case "matMul" -> new MatMulKernel(call);
       case "normalize" -> new NormalizeKernel(call);
+      case "normalizeGradient" -> new NormalizeGradientKernel(call);
       case "pad" -> new PadKernel(call);
       case "pool" -> new PoolKernel(call);
       case "reduce" -> new ReduceKernel(call);
