@@ -20,12 +20,13 @@ public final class TileRun {
   public int bStep;
   public int cStep;
 
-  /** The distance between rows; those of {@code b} are packed. */
-  public int aStride;
-
+  /** The distance between rows of the result; the operands are packed. */
   public int cStride;
 
   public int depth;
+
+  /** A depth that no loop reaches, in a field so that the JIT cannot know it. */
+  public int noDepth = -1;
 
   /** Whether to add to what {@code c} holds. */
   public boolean resume;

@@ -12,7 +12,7 @@ public final class Drills {
   private static final int LANES = Lanes.LANES;
   private static final int PANEL = Lanes.PANEL;
 
-  private final float[] x = new float[2 * Drill.STEPS * PANEL];
+  private final float[] x = new float[2 * Drill.STEPS * PANEL + 8 * Tiles.PITCH];
   private final float[] y = new float[x.length];
   private final int[] offsets = new int[Drill.STEPS];
 
@@ -63,14 +63,13 @@ public final class Drills {
     Drill four = new Drill(20, depth -> Tiles.fourRows(tiles(depth), 3 + depth % 3, 1 + depth % 2));
     Drill eight =
         new Drill(40, depth -> Tiles.eightRows(tiles(depth), 7 + depth % 3, 1 + depth % 2));
+    Drill six = new Drill(30, depth -> Tiles.sixRows(tiles(depth), 5 + depth % 3, 1 + depth % 2));
     Drill pack = new Drill(6, depth -> Rows.pack(x, 0, offsets, 0, depth, 1 + depth % 2, y));
     Drill row = new Drill(9, depth -> Rows.oneRow(x, 0, x, 0, PANEL, offsets, y, 0, PANEL, depth));
     Drill longRow =
         new Drill(
             14, depth -> Rows.longRow(x, 0, x, 0, offsets, y, 0, 2 * PANEL + depth % 2, depth));
-    return Lanes.MANY_REGISTERS
-        ? List.of(eight, four, row, longRow, pack)
-        : List.of(four, row, longRow, pack);
+    return List.of(Lanes.MANY_REGISTERS ? eight : six, four, row, longRow, pack);
   }
 
   private TileRun tiles(int depth) {

@@ -16,7 +16,7 @@ final class Lanes {
   /** The columns of a tile, and of a panel of the right operand. */
   static final int PANEL = 2 * LANES;
 
-  /** AVX-512 and Arm have 32 vector registers; in 16, taller tiles than four rows spill. */
+  /** AVX-512 and Arm have 32 vector registers, and the rest 16. */
   static final boolean MANY_REGISTERS =
       LANES == 16 || "aarch64".equals(System.getProperty("os.arch"));
 

@@ -6,22 +6,23 @@ import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.TileRun;
 
-/** Cuts a product into blocks that fit the caches, and those into register tiles. */
+/** Cuts a product into blocks that fit the caches. */
 final class VectorMultiplier implements Multiplier {
   private static final int PANEL = Lanes.PANEL;
 
-  /** A panel of this depth stays in the first-level cache while rows stream past it. */
+  /** A panel of this depth stays in the first-level cache, and these rows in the second. */
   private static final int PANEL_DEPTH = 384;
 
-  /** A block of a right operand that is packed during the call stays in the second-level cache. */
-  private static final int PACKED_DEPTH = 192;
+  private static final int PANEL_ROWS = 144;
 
-  private static final int PACKED_COLUMNS = 256;
+  /**
+   * A block that is packed during the call stays in the second-level cache, these rows in the
+   * first.
+   */
+  private static final int BLOCK_DEPTH = 192;
 
-  /** This much of the left operand stays in the second-level cache while panels stream past it. */
-  private static final int BLOCK_ELEMENTS = 128 * PANEL_DEPTH;
-
-  private static final int TILE_ROWS = Lanes.MANY_REGISTERS ? 8 : 4;
+  private static final int BLOCK_COLUMNS = 256;
+  private static final int BLOCK_ROWS = 24;
 
   @Override
   public String packing() {
@@ -45,25 +46,10 @@ final class VectorMultiplier implements Multiplier {
         && SingleRow.multiply(product, columns, depth)) {
       return;
     }
-    boolean prepacked = product.right.packed() != null;
-    int blockDepth = evenShare(depth, prepacked ? PANEL_DEPTH : PACKED_DEPTH, 2);
-    int blockRows =
-        !prepacked && product.left.layout().isRowMajor()
-            ? rows
-            : evenShare(rows, BLOCK_ELEMENTS / blockDepth, TILE_ROWS);
-    int[] offsets = SingleRow.rowOffsets(product, depth);
-    for (int row = 0; row < rows; row += blockRows) {
-      for (int k = 0; k < depth; k += blockDepth) {
-        block(
-            product,
-            offsets,
-            row,
-            Math.min(blockRows, rows - row),
-            columns,
-            k,
-            Math.min(blockDepth, depth - k),
-            depth);
-      }
+    if (product.right.packed() instanceof float[] panels) {
+      byPanels(product, panels, rows, columns, depth);
+    } else {
+      byRows(product, rows, columns, depth);
     }
   }
 
@@ -87,6 +73,53 @@ final class VectorMultiplier implements Multiplier {
     }
   }
 
+  /** Reads weights once and in order, passing all rows by each panel. */
+  private static void byPanels(Product product, float[] panels, int rows, int columns, int depth) {
+    TileRun run = product.tiles;
+    run.b = panels;
+    int blockDepth = evenShare(depth, PANEL_DEPTH, 1);
+    int blockRows = evenShare(rows, PANEL_ROWS, Strips.TILE_ROWS);
+    for (int row = 0; row < rows; row += blockRows) {
+      int height = Math.min(blockRows, rows - row);
+      for (int k = 0; k < depth; k += blockDepth) {
+        run.depth = Math.min(blockDepth, depth - k);
+        loadRows(product, row, height, k);
+        for (int column = 0; column < columns; column += PANEL) {
+          int bAt = (product.right.firstColumn() + column) * depth + k * PANEL;
+          Strips.down(product, bAt, row, height, column, Math.min(PANEL, columns - column));
+        }
+      }
+    }
+  }
+
+  /** Reads the right operand and writes the result along their rows, which may lie far apart. */
+  private static void byRows(Product product, int rows, int columns, int depth) {
+    int[] offsets = SingleRow.rowOffsets(product, depth);
+    int blockDepth = evenShare(depth, BLOCK_DEPTH, 1);
+    int blockColumns = evenShare(columns, BLOCK_COLUMNS, PANEL);
+    TileRun run = product.tiles;
+    for (int column = 0; column < columns; column += blockColumns) {
+      int width = Math.min(blockColumns, columns - column);
+      for (int k = 0; k < depth; k += blockDepth) {
+        run.depth = Math.min(blockDepth, depth - k);
+        run.b = packBlock(product, offsets, k, run.depth, column, width);
+        for (int row = 0; row < rows; ) {
+          int height = rows - row < BLOCK_ROWS + Strips.TILE_ROWS ? rows - row : BLOCK_ROWS;
+          loadRows(product, row, height, k);
+          Strips.across(product, row, height, column, width);
+          row += height;
+        }
+      }
+    }
+  }
+
+  private static void loadRows(Product product, int row, int rows, int k) {
+    TileRun run = product.tiles;
+    run.resume = k > 0;
+    run.a = product.leftSpace.atLeast((rows + Strips.TILE_ROWS) * Tiles.PITCH);
+    product.left.copyTo(row, k, rows, run.depth, run.a, 0, Tiles.PITCH);
+  }
+
   /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */
   private static int evenShare(int total, int most, int unit) {
     if (total <= most) {
@@ -96,46 +129,7 @@ final class VectorMultiplier implements Multiplier {
     return ((total + parts - 1) / parts + unit - 1) / unit * unit;
   }
 
-  /** Adds one block of depths to some rows of the result. */
-  private static void block(
-      Product product, int[] offsets, int row, int rows, int columns, int k, int count, int depth) {
-    TileRun run = product.tiles;
-    run.depth = count;
-    run.resume = k > 0;
-    Matrix left = product.left;
-    boolean direct = left.layout().isRowMajor();
-    run.a = direct ? left.data() : product.leftSpace.atLeast(rows * count);
-    run.aStride = direct ? left.layout().rowStride() : count;
-    int aAt = direct ? left.index(row, k) : 0;
-    if (!direct) {
-      left.copyTo(row, k, rows, count, run.a, 0, count);
-    }
-    float[] packed = (float[]) product.right.packed();
-    int width = packed != null ? columns : evenShare(columns, PACKED_COLUMNS, PANEL);
-    for (int column = 0; column < columns; column += width) {
-      int n = Math.min(width, columns - column);
-      run.b = packed != null ? packed : pack(product, offsets, k, count, column, n);
-      int bAt = packed != null ? product.right.firstColumn() * depth + k * PANEL : 0;
-      int panelStep = (packed != null ? depth : count) * PANEL;
-      int panels = n / PANEL;
-      run.c = product.result.data();
-      run.cStride = product.result.layout().rowStride();
-      int cAt = product.result.index(row, column);
-      if (packed == null && panels > 1) {
-        alongRows(run, aAt, cAt, rows, panels);
-      } else {
-        for (int panel = 0; panel < panels; panel++) {
-          downPanel(run, aAt, bAt + panel * panelStep, cAt + panel * PANEL, rows);
-        }
-      }
-      if (panels * PANEL < n) {
-        lastPanel(
-            product, aAt, bAt + panels * panelStep, cAt + panels * PANEL, rows, n - panels * PANEL);
-      }
-    }
-  }
-
-  private static float[] pack(
+  private static float[] packBlock(
       Product product, int[] offsets, int k, int count, int column, int columns) {
     int panels = (columns + PANEL - 1) / PANEL;
     float[] packed = product.rightSpace.atLeast(panels * count * PANEL);
@@ -169,61 +163,5 @@ final class VectorMultiplier implements Multiplier {
       last = Math.max(last, offsets[i]);
     }
     return last <= right.data().length - end;
-  }
-
-  /** Writes the result in order, a few rows at a time, which suits rows that lie far apart. */
-  private static void alongRows(TileRun run, int aAt, int cAt, int rows, int panels) {
-    run.bAt = 0;
-    run.aStep = 0;
-    run.bStep = run.depth * PANEL;
-    run.cStep = PANEL;
-    for (int row = 0; row < rows; row += TILE_ROWS) {
-      run.aAt = aAt + row * run.aStride;
-      run.cAt = cAt + row * run.cStride;
-      tiles(run, rows - row, panels);
-    }
-  }
-
-  /** Keeps one panel in the first-level cache while all rows pass it. */
-  private static void downPanel(TileRun run, int aAt, int bAt, int cAt, int rows) {
-    run.aAt = aAt;
-    run.bAt = bAt;
-    run.cAt = cAt;
-    run.aStep = TILE_ROWS * run.aStride;
-    run.bStep = 0;
-    run.cStep = TILE_ROWS * run.cStride;
-    int whole = rows / TILE_ROWS;
-    if (whole > 0) {
-      tiles(run, TILE_ROWS, whole);
-    }
-    if (whole * TILE_ROWS < rows) {
-      run.aAt += whole * run.aStep;
-      run.cAt += whole * run.cStep;
-      tiles(run, rows - whole * TILE_ROWS, 1);
-    }
-  }
-
-  private static void tiles(TileRun run, int rows, int count) {
-    if (Lanes.MANY_REGISTERS && rows > 4) {
-      Tiles.eightRows(run, rows, count);
-    } else {
-      Tiles.fourRows(run, rows, count);
-    }
-  }
-
-  /** A panel that the result is too narrow for goes through scratch space. */
-  private static void lastPanel(Product product, int aAt, int bAt, int cAt, int rows, int width) {
-    TileRun run = product.tiles;
-    float[] result = run.c;
-    int stride = run.cStride;
-    run.c = product.resultSpace.atLeast(rows * PANEL);
-    run.cStride = PANEL;
-    for (int row = 0; row < rows && run.resume; row++) {
-      System.arraycopy(result, cAt + row * stride, run.c, row * PANEL, width);
-    }
-    downPanel(run, aAt, bAt, 0, rows);
-    for (int row = 0; row < rows; row++) {
-      System.arraycopy(run.c, row * PANEL, result, cAt + row * stride, width);
-    }
   }
 }

@@ -1,0 +1,93 @@
+package dev.pretile.runtime.internal.fast.vector;
+
+import dev.pretile.runtime.internal.fast.routine.Matrix;
+import dev.pretile.runtime.internal.fast.routine.Product;
+import dev.pretile.runtime.internal.fast.routine.TileRun;
+
+/** Covers a block of a product's result with register tiles, given its packed operands. */
+final class Strips {
+  static final int TILE_ROWS = Lanes.MANY_REGISTERS ? 8 : 6;
+
+  private static final int SHORT_ROWS = 4;
+  private static final int PANEL = Lanes.PANEL;
+
+  private Strips() {}
+
+  /**
+   * One panel, at {@code bAt}, from top to bottom. One that the result cuts short is set aside
+   * first.
+   */
+  static void down(Product product, int bAt, int row, int rows, int column, int width) {
+    TileRun run = product.tiles;
+    Matrix result = product.result;
+    boolean whole = width == PANEL;
+    run.c = whole ? result.data() : product.resultSpace.atLeast(rows * PANEL);
+    run.cStride = whole ? result.layout().rowStride() : PANEL;
+    if (!whole && run.resume) {
+      result.copyTo(row, column, rows, width, run.c, 0, PANEL);
+    }
+    run.bAt = bAt;
+    run.bStep = 0;
+    int cAt = whole ? result.index(row, column) : 0;
+    int tall = tallRows(rows);
+    descend(run, cAt, 0, tall, TILE_ROWS);
+    descend(run, cAt, tall, rows, SHORT_ROWS);
+    for (int i = 0; i < rows && !whole; i++) {
+      System.arraycopy(run.c, i * PANEL, result.data(), result.index(row + i, column), width);
+    }
+  }
+
+  /** Adjacent panels, one row of tiles after the other. */
+  static void across(Product product, int row, int rows, int column, int width) {
+    TileRun run = product.tiles;
+    int panels = width / PANEL;
+    run.c = product.result.data();
+    run.cStride = product.result.layout().rowStride();
+    run.bAt = 0;
+    run.aStep = 0;
+    run.bStep = run.depth * PANEL;
+    run.cStep = PANEL;
+    int tall = tallRows(rows);
+    for (int i = 0; i < rows && panels > 0; i += i < tall ? TILE_ROWS : SHORT_ROWS) {
+      run.aAt = i * Tiles.PITCH;
+      run.cAt = product.result.index(row + i, column);
+      tiles(run, Math.min(rows - i, i < tall ? TILE_ROWS : SHORT_ROWS), panels);
+    }
+    if (panels * PANEL < width) {
+      down(product, panels * run.bStep, row, rows, column + panels * PANEL, width - panels * PANEL);
+    }
+  }
+
+  /** How many rows go to tall tiles, so that short ones take the rest with the least waste. */
+  private static int tallRows(int rows) {
+    int rest = rows % TILE_ROWS;
+    if (rest == 0 || rest > SHORT_ROWS) {
+      return rows;
+    }
+    return rows > TILE_ROWS && rest + TILE_ROWS <= 2 * SHORT_ROWS
+        ? rows - rest - TILE_ROWS
+        : rows - rest;
+  }
+
+  private static void descend(TileRun run, int cAt, int from, int to, int height) {
+    run.aStep = height * Tiles.PITCH;
+    run.cStep = height * run.cStride;
+    for (int row = from; row < to; ) {
+      int count = Math.max(1, (to - row) / height);
+      run.aAt = row * Tiles.PITCH;
+      run.cAt = cAt + row * run.cStride;
+      tiles(run, Math.min(height, to - row), count);
+      row += count * height;
+    }
+  }
+
+  private static void tiles(TileRun run, int rows, int count) {
+    if (rows <= SHORT_ROWS) {
+      Tiles.fourRows(run, rows, count);
+    } else if (Lanes.MANY_REGISTERS) {
+      Tiles.eightRows(run, rows, count);
+    } else {
+      Tiles.sixRows(run, rows, count);
+    }
+  }
+}
