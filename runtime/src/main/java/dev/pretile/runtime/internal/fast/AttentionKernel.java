@@ -14,6 +14,9 @@ final class AttentionKernel extends DividedKernel {
   private static final int BLOCK_QUERIES = 128;
   private static final int MASK = 3;
 
+  /** No score makes up for a mask below this, so its key's weight is exactly zero. */
+  private static final float HIDDEN = -1e30f;
+
   private final Routines routines;
   private final int batch;
   private final int heads;
@@ -22,6 +25,7 @@ final class AttentionKernel extends DividedKernel {
   private final int keys;
   private final int keyWidth;
   private final int valueWidth;
+  private final int blockQueries;
   private final int blocks;
   private final float scale;
   private final boolean causal;
@@ -45,7 +49,9 @@ final class AttentionKernel extends DividedKernel {
     keys = call.inputShape(1).size(1);
     keyWidth = call.inputShape(0).size(2) / heads;
     valueWidth = call.inputShape(2).size(2) / keyHeads;
-    blocks = ceilDiv(queries, BLOCK_QUERIES);
+    // Shorter blocks let a causal model skip more of the keys that it cannot see.
+    blockQueries = causal ? BLOCK_QUERIES / 2 : BLOCK_QUERIES;
+    blocks = ceilDiv(queries, blockQueries);
     queryLayout = Layout.rowMajor(heads * keyWidth);
     keyLayout = Layout.strided(1, keyHeads * keyWidth);
     valueLayout = Layout.rowMajor(keyHeads * valueWidth);
@@ -73,7 +79,7 @@ final class AttentionKernel extends DividedKernel {
           multiplier,
           unit / blocks / heads,
           unit / blocks % heads,
-          unit % blocks * BLOCK_QUERIES,
+          unit % blocks * blockQueries,
           inputs,
           output,
           scratch);
@@ -88,8 +94,9 @@ final class AttentionKernel extends DividedKernel {
       Buffer[] inputs,
       Buffer output,
       Scratch scratch) {
-    int rows = Math.min(BLOCK_QUERIES, queries - first);
-    int seen = causal ? Math.min(keys, first + rows) : keys;
+    int rows = Math.min(blockQueries, queries - first);
+    int unpadded = unpaddedKeys(inputs, item, head);
+    int seen = causal ? Math.min(unpadded, first + rows) : unpadded;
     int queryAt = (item * queries + first) * heads + head;
     int keyAt = item * keys * keyHeads + head / (heads / keyHeads);
     float[] scores = scratch.partial.atLeast(Math.multiplyExact(rows, keys));
@@ -98,21 +105,33 @@ final class AttentionKernel extends DividedKernel {
     product.right.set(inputs[1].floats(), inputs[1].offset() + keyAt * keyWidth, keyLayout);
     product.result.set(scores, 0, scoreLayout);
     multiplier.multiply(product, rows, seen, keyWidth);
-    for (int row = 0; row < rows; row++) {
-      int query = first + row;
-      int visible = causal ? Math.min(seen, query + 1) : seen;
-      scaleAndMask(
-          scores,
-          row * keys,
-          visible,
-          inputs,
-          item * maskStrides[0] + head * maskStrides[1] + query * maskStrides[2]);
-      softmax(scores, row * keys, visible, seen);
-    }
+    float[] scales = scratch.total.atLeast(rows);
+    exponentiate(
+        scores, first, rows, seen, inputs, item * maskStrides[0] + head * maskStrides[1], scales);
     product.left.set(scores, 0, scoreLayout);
     product.right.set(inputs[2].floats(), inputs[2].offset() + keyAt * valueWidth, valueLayout);
     product.result.set(output.floats(), output.offset() + queryAt * valueWidth, outputLayout);
     multiplier.multiply(product, rows, valueWidth, seen);
+    for (int row = 0; row < rows; row++) {
+      int at = product.result.index(row, 0);
+      routines.affine(output.floats(), at, scales[row], 0, output.floats(), at, valueWidth);
+    }
+  }
+
+  /** The keys up to the last that a mask shared by all queries leaves any weight; often few. */
+  private int unpaddedKeys(Buffer[] inputs, int item, int head) {
+    if (maskStrides[2] != 0 || maskStrides[3] == 0) {
+      return keys;
+    }
+    float[] mask = inputs[MASK].floats();
+    int at = inputs[MASK].offset() + item * maskStrides[0] + head * maskStrides[1];
+    int count = keys;
+    while (count > 0 && mask[at + count - 1] < HIDDEN) {
+      count--;
+    }
+    return count > 0 && mask[at + count - 1] > HIDDEN / 2
+        ? Math.min(keys, ceilDiv(count, Routines.SUM_LANES) * Routines.SUM_LANES)
+        : keys;
   }
 
   private void scaleAndMask(float[] scores, int at, int n, Buffer[] inputs, int maskAt) {
@@ -127,17 +146,29 @@ final class AttentionKernel extends DividedKernel {
     }
   }
 
-  private void softmax(float[] scores, int at, int visible, int length) {
-    float greatest = routines.max(scores, at, visible);
-    if (greatest == Float.NEGATIVE_INFINITY) {
-      Arrays.fill(scores, at, at + length, 0);
-      return;
+  /**
+   * Leaves each row's softmax to be multiplied by its entry in {@code scales}. Every phase runs
+   * over all rows, so that none waits for the reduction before it.
+   */
+  private void exponentiate(
+      float[] scores, int first, int rows, int seen, Buffer[] inputs, int maskAt, float[] scales) {
+    for (int row = 0; row < rows; row++) {
+      int at = row * keys;
+      scaleAndMask(scores, at, seen, inputs, maskAt + (first + row) * maskStrides[2]);
+      if (causal && first + row + 1 < seen) {
+        Arrays.fill(scores, at + first + row + 1, at + seen, Float.NEGATIVE_INFINITY);
+      }
     }
-    // Whole vectors of vanishing scores are cheaper than a tail of single ones.
-    int padded = Math.min(length, (visible + Routines.SUM_LANES - 1) & -Routines.SUM_LANES);
-    Arrays.fill(scores, at + visible, at + padded, Float.NEGATIVE_INFINITY);
-    Arrays.fill(scores, at + padded, at + length, 0);
-    routines.exp(scores, at, -greatest, scores, at, padded);
-    routines.affine(scores, at, 1 / routines.sum(scores, at, padded), 0, scores, at, padded);
+    for (int row = 0; row < rows; row++) {
+      scales[row] = routines.max(scores, row * keys, seen);
+    }
+    for (int row = 0; row < rows; row++) {
+      float shift = scales[row] == Float.NEGATIVE_INFINITY ? 0 : -scales[row];
+      routines.exp(scores, row * keys, shift, scores, row * keys, seen);
+    }
+    for (int row = 0; row < rows; row++) {
+      float sum = routines.sum(scores, row * keys, seen);
+      scales[row] = sum == 0 ? 0 : 1 / sum;
+    }
   }
 }

@@ -30,7 +30,6 @@ final class ConvWeightGradientKernel extends DividedKernel {
   private final Layout patchLayout;
   private final Layout gradientLayout;
   private final Layout sumLayout;
-  private final Layout transposedSums;
 
   ConvWeightGradientKernel(KernelCall call, Routines routines) {
     this.routines = routines;
@@ -46,7 +45,6 @@ final class ConvWeightGradientKernel extends DividedKernel {
     patchLayout = Layout.ofRows(patches.offsets(unitChannels, bandRows));
     gradientLayout = Layout.strided(1, patches.outputPlane());
     sumLayout = Layout.rowMajor(filters);
-    transposedSums = sumLayout.transposed();
   }
 
   @Override
@@ -73,7 +71,7 @@ final class ConvWeightGradientKernel extends DividedKernel {
         addImage(multiplier, image * groups + group, channel, count, inputs, total, scratch);
       }
       Matrix sums = scratch.product.result;
-      sums.set(total, 0, transposedSums);
+      sums.set(total, 0, sumLayout.transposed());
       sums.copyTo(
           0,
           0,

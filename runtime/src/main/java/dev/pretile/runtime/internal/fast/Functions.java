@@ -1,7 +1,6 @@
 package dev.pretile.runtime.internal.fast;
 
 import dev.pretile.annotations.DType;
-import dev.pretile.runtime.internal.fast.routine.OddCurve;
 import dev.pretile.runtime.internal.fast.routine.Routines;
 import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.reference.RealFunctions;
@@ -15,8 +14,7 @@ final class Functions {
       Fn fn, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n, Routines routines) {
     switch (fn) {
       case EXP -> routines.exp(a, aAt, 0, y, yAt, n);
-      case ERF -> routines.curve(OddCurve.ERF, a, aAt, y, yAt, n);
-      case TANH -> routines.curve(OddCurve.TANH, a, aAt, y, yAt, n);
+
       case SQRT -> routines.sqrt(a, aAt, y, yAt, n);
       case ABS -> {
         for (int i = 0; i < n; i++) {

@@ -15,6 +15,8 @@ final class Pass {
     RAMP,
     /** A ramp that has no bounds so far. */
     AFFINE,
+    /** Erf or tanh of the scaled value, shifted; its operands are as for a ramp. */
+    CURVE,
     COMBINE,
     SELECT,
     /** Any other function. */

@@ -2,7 +2,9 @@ package dev.pretile.runtime.internal.fast;
 
 import dev.pretile.runtime.internal.fast.Pass.Place;
 import dev.pretile.runtime.internal.fast.RecipeWriter.Access;
+import dev.pretile.runtime.internal.fast.routine.OddCurve;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.kernel.Fn;
 import dev.pretile.runtime.internal.kernel.Formula;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
@@ -139,6 +141,16 @@ final class Pointwise {
               yAt,
               n);
       case AFFINE -> routines.affine(a, aAt, b[bAt], c[cAt], y, yAt, n);
+      case CURVE ->
+          routines.curve(
+              pass.function == Fn.ERF ? OddCurve.ERF : OddCurve.TANH,
+              a,
+              aAt,
+              b[bAt],
+              c[cAt],
+              y,
+              yAt,
+              n);
       case COMBINE -> routines.combine(pass.binary, a, aAt, b, bAt, y, yAt, n);
       case SELECT -> routines.select(a, aAt, b, bAt, c, cAt, y, yAt, n);
       case FUNCTION -> Functions.apply(pass.function, a, aAt, b, bAt, y, yAt, n, routines);

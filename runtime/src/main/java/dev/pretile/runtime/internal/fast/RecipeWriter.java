@@ -10,6 +10,7 @@ import dev.pretile.runtime.internal.kernel.Formula.Instruction;
 import dev.pretile.runtime.internal.memory.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -94,16 +95,20 @@ final class RecipeWriter {
   }
 
   private Recipe write() {
+    BitSet curveOperands = new BitSet();
     for (Instruction step : formula.instructions()) {
       for (int i = 0; i < step.fn().arity(); i++) {
         readers[step.operand(i)]++;
+      }
+      if (step.fn() == Fn.ERF || step.fn() == Fn.TANH) {
+        curveOperands.set(step.a());
       }
     }
     for (int i = 0; i < places.length; i++) {
       Instruction step = formula.get(i);
       int before = passes.size();
       Pass open = openRamp;
-      places[i] = translate(step);
+      places[i] = translate(step, readers[i] == 1 && curveOperands.get(i));
       boolean isLeaf = step.fn().arity() == 0 && passes.size() == before;
       openRamp = isLeaf ? open : readers[i] == 1 && step.fn() != Fn.CAST ? rampOf(places[i]) : null;
     }
@@ -124,13 +129,13 @@ final class RecipeWriter {
 
   private @Nullable Pass rampOf(Place place) {
     return !passes.isEmpty()
-            && (last().kind == Kind.AFFINE || last().kind == Kind.RAMP)
+            && last().operands.length == neutral.length
             && last().result.equals(place)
         ? last()
         : null;
   }
 
-  private Place translate(Instruction step) {
+  private Place translate(Instruction step, boolean feedsCurve) {
     if (step.fn() == Fn.INPUT) {
       return input((int) step.literal(), step.type());
     } else if (step.fn() == Fn.CONSTANT) {
@@ -145,7 +150,8 @@ final class RecipeWriter {
       case ADD -> commuting(Binary.ADD, SHIFT, a, b);
       case SUB -> subtract(a, b);
       case MUL, AND -> commuting(Binary.MUL, SCALE, a, b);
-      case DIV -> combine(Binary.DIV, a, b);
+      case DIV -> divide(a, b, feedsCurve);
+      case ERF, TANH -> curve(step.fn(), a);
       case MAX, OR -> commuting(Binary.MAX, LOW, a, b);
       case MIN -> commuting(Binary.MIN, HIGH, a, b);
       case LESS -> combine(Binary.LESS, a, b);
@@ -213,6 +219,21 @@ final class RecipeWriter {
     return ramp(b.uniform ? a : b, stage, uniform);
   }
 
+  /** A reciprocal's rounding is lost in a curve's own error, and is exact for a power of two. */
+  private Place divide(Place a, Place b, boolean feedsCurve) {
+    float divisor = Math.abs(constantOrNaN(b));
+    boolean isModerate = divisor > 0x1p-100f && divisor < 0x1p100f;
+    return isModerate && (feedsCurve || divisor == Math.scalb(1f, Math.getExponent(divisor)))
+        ? ramp(a, SCALE, constant(1 / constantOrNaN(b)))
+        : combine(Binary.DIV, a, b);
+  }
+
+  private Place curve(Fn fn, Place x) {
+    Pass pass = rampFrom(x, SHIFT, Kind.CURVE);
+    pass.function = fn;
+    return pass.result;
+  }
+
   private Place sigmoid(Place x) {
     Place negated = ramp(x, SCALE, constant(-1));
     Place exp = function(Fn.EXP, negated, negated);
@@ -229,15 +250,26 @@ final class RecipeWriter {
   }
 
   private Place ramp(Place value, int stage, Place operand) {
-    Pass ramp = openRamp;
-    if (ramp == null || !ramp.equals(rampOf(value)) || !isNeutralFrom(ramp, stage)) {
-      ramp = new Pass(Kind.AFFINE, value.uniform, neutral.clone());
-      ramp.operands[0] = value;
-      passes.add(ramp);
-    }
+    boolean shiftsCurve =
+        stage == SHIFT && openRamp != null && openRamp.kind == Kind.CURVE && isOpen(value, stage);
+    Pass ramp =
+        shiftsCurve ? last() : rampFrom(value, stage, stage >= LOW ? Kind.RAMP : Kind.AFFINE);
     ramp.operands[stage] = operand;
-    ramp.kind = stage >= LOW ? Kind.RAMP : Kind.AFFINE;
     return ramp.result;
+  }
+
+  /** A pass of this kind that gives the value so far, and does nothing from a stage on. */
+  private Pass rampFrom(Place value, int stage, Kind kind) {
+    if (!isOpen(value, stage) || last().kind == Kind.CURVE) {
+      passes.add(new Pass(kind, value.uniform, neutral.clone()));
+      last().operands[0] = value;
+    }
+    last().kind = kind;
+    return last();
+  }
+
+  private boolean isOpen(Place value, int stage) {
+    return openRamp != null && openRamp.equals(rampOf(value)) && isNeutralFrom(openRamp, stage);
   }
 
   private boolean isNeutralFrom(Pass ramp, int stage) {

@@ -12,7 +12,7 @@ final class SmallImage {
 
   private final Layout patchLayout;
   private final Layout sumLayout;
-  private final Layout transposedSums;
+
   private final RightMatrices weights;
   private final int positions;
   private final int depth;
@@ -24,7 +24,7 @@ final class SmallImage {
     this.depth = depth;
     this.filters = filters;
     sumLayout = Layout.rowMajor(filters);
-    transposedSums = sumLayout.transposed();
+
     weights = new RightMatrices(depth, filters, /* transposed= */ true);
   }
 
@@ -56,7 +56,7 @@ final class SmallImage {
     float[] sums = scratch.partial.atLeast(positions * filters);
     product.result.set(sums, 0, sumLayout);
     multiplier.multiply(product, positions, count, depth);
-    product.result.set(sums, 0, transposedSums);
+    product.result.set(sums, 0, sumLayout.transposed());
     product.result.copyTo(0, 0, count, positions, output.floats(), output.offset() + at, positions);
   }
 }

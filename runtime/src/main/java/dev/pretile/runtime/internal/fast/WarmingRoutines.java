@@ -74,8 +74,9 @@ final class WarmingRoutines implements Routines {
   }
 
   @Override
-  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
-    pick(Loop.CURVE, n).curve(curve, x, xAt, y, yAt, n);
+  public void curve(
+      OddCurve curve, float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
+    pick(Loop.CURVE, n).curve(curve, x, xAt, scale, shift, y, yAt, n);
   }
 
   @Override

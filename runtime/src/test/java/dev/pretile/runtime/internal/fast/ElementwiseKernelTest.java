@@ -56,6 +56,7 @@ class ElementwiseKernelTest {
           Fn.NEG,
           Fn.ABS,
           Fn.TANH,
+          Fn.ERF,
           Fn.SIGMOID,
           Fn.WHERE,
           Fn.CAST);
@@ -136,6 +137,19 @@ class ElementwiseKernelTest {
             rows,
             Buffer.wrap(EXTREMES));
       }
+    }
+  }
+
+  @Test
+  void geluWithItsQuotientUsedOnceOrTwice() {
+    for (boolean reused : List.of(false, true)) {
+      Formulas formula = new Formulas();
+      int x = formula.input(0, DType.FLOAT32);
+      int quotient = formula.real(Fn.DIV, x, formula.constant(1.4142135f));
+      int shifted = formula.real(Fn.ADD, formula.real(Fn.ERF, quotient), formula.constant(1));
+      formula.real(
+          Fn.DIV, formula.real(Fn.MUL, reused ? quotient : x, shifted), formula.constant(2));
+      check("elementwise", formula.addTo(Params.NONE), List.of(floats(70)), floats(70));
     }
   }
 

@@ -11,6 +11,7 @@ import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -144,6 +145,28 @@ class RowKernelsTest {
         tokens,
         tokens,
         Buffer.wrap(hidden, hidden, 0, hidden));
+  }
+
+  @Test
+  void paddingAtTheEndIsSkippedUnlessEveryKeyIsPadding() {
+    TensorType type = floats(3, 40, 4);
+    float[] mask = new float[3 * 40];
+    Arrays.fill(mask, 3, 40, -Float.MAX_VALUE);
+    Arrays.fill(mask, 40 + 17, 80, Float.NEGATIVE_INFINITY);
+    Arrays.fill(mask, 80, 120, -Float.MAX_VALUE);
+    Buffer tokens = KernelCheck.randomBuffer(type, random);
+    for (boolean causal : List.of(false, true)) {
+      check(
+          new KernelCall(
+              "attention",
+              attention(2, 2, causal),
+              List.of(type, type, type, floats(3, 1, 1, 40)),
+              List.of(type)),
+          tokens,
+          tokens,
+          tokens,
+          Buffer.wrap(mask));
+    }
   }
 
   private static Params attention(int heads, int keyHeads, boolean causal) {

@@ -10,16 +10,27 @@ public final class Layout {
   private final int columnStride;
   private final int @Nullable [] rowOffsets;
   private final int @Nullable [] columnOffsets;
+  private final Layout transposed;
 
   private Layout(
       int rowStride,
       int columnStride,
       int @Nullable [] rowOffsets,
-      int @Nullable [] columnOffsets) {
+      int @Nullable [] columnOffsets,
+      @Nullable Layout transposed) {
     this.rowStride = rowStride;
     this.columnStride = columnStride;
     this.rowOffsets = rowOffsets;
     this.columnOffsets = columnOffsets;
+    this.transposed =
+        transposed != null
+            ? transposed
+            : new Layout(
+                /* rowStride= */ this.columnStride,
+                /* columnStride= */ this.rowStride,
+                /* rowOffsets= */ this.columnOffsets,
+                /* columnOffsets= */ this.rowOffsets,
+                this);
   }
 
   public static Layout rowMajor(int rowStride) {
@@ -27,16 +38,16 @@ public final class Layout {
   }
 
   public static Layout strided(int rowStride, int columnStride) {
-    return new Layout(rowStride, columnStride, null, null);
+    return new Layout(rowStride, columnStride, null, null, null);
   }
 
   /** Contiguous rows that start at these offsets, and may overlap. */
   public static Layout ofRows(int[] rowOffsets) {
-    return new Layout(0, 1, rowOffsets, null);
+    return new Layout(0, 1, rowOffsets, null, null);
   }
 
   public Layout transposed() {
-    return new Layout(columnStride, rowStride, columnOffsets, rowOffsets);
+    return transposed;
   }
 
   public int row(int index) {

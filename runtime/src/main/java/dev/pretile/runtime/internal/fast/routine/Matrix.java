@@ -28,6 +28,12 @@ public final class Matrix {
     packed = null;
   }
 
+  /** Views another matrix transposed, from one of its rows on. */
+  void setTransposed(Matrix other, int fromRow) {
+    set(other.data, other.offset, other.layout.transposed());
+    moveTo(other.firstColumn, other.firstRow + fromRow);
+  }
+
   /** Makes this element of the whole matrix the first one. */
   public void moveTo(int row, int column) {
     firstRow = row;

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlainMultiplier implements Multiplier {
   private static final int MOST_COLUMNS = 768;
+  private static final int SHORTEST_ROW = 64;
+  private static final int TURNED_ROWS = 400;
+  private static final Layout TURNED_RESULT = Layout.rowMajor(TURNED_ROWS);
   private static final int BLOCK_ROWS = 64;
   private static final int BLOCK_DEPTH = 4 * RowUpdates.DEPTHS;
 
@@ -55,6 +58,33 @@ final class PlainMultiplier implements Multiplier {
 
   @Override
   public void multiply(Product product, int rows, int columns, int depth) {
+    if (columns < SHORTEST_ROW && rows >= 2 * columns && depth >= SHORTEST_ROW / 2) {
+      multiplyTransposed(product, rows, columns, depth);
+    } else {
+      multiplyByStrips(product, rows, columns, depth);
+    }
+  }
+
+  /** Short rows leave the JIT's loops scalar, so a tall result is computed lying down. */
+  private static void multiplyTransposed(Product product, int rows, int columns, int depth) {
+    Product turned = product.turned();
+    Matrix result = product.result;
+
+    for (int row = 0; row < rows; row += TURNED_ROWS) {
+      int count = Math.min(TURNED_ROWS, rows - row);
+      float[] sums = turned.resultSpace.atLeast(columns * TURNED_ROWS);
+      turned.left.setTransposed(product.right, 0);
+      turned.right.setTransposed(product.left, row);
+      turned.result.set(sums, 0, TURNED_RESULT);
+      multiplyByStrips(turned, columns, count, depth);
+      turned.result.set(sums, 0, TURNED_RESULT.transposed());
+      turned.result.copyTo(
+          0, 0, count, columns, result.data(), result.index(row, 0), result.layout().rowStride());
+    }
+    turned.clear();
+  }
+
+  private static void multiplyByStrips(Product product, int rows, int columns, int depth) {
     int width =
         product.right.packed() instanceof Strips strips ? strips.width : stripWidth(columns);
     int phase = product.right.packed() == null ? 0 : product.right.firstColumn();

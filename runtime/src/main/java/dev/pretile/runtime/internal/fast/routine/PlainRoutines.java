@@ -87,9 +87,10 @@ public final class PlainRoutines implements Routines {
   }
 
   @Override
-  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
+  public void curve(
+      OddCurve curve, float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] = curve.at(x[xAt + i]);
+      y[yAt + i] = curve.at(x[xAt + i] * scale) + shift;
     }
   }
 
@@ -104,12 +105,8 @@ public final class PlainRoutines implements Routines {
   public float sum(float[] x, int xAt, int n) {
     int whole = n - n % SUM_LANES;
     float total = 0;
-    for (int lane = 0; lane < SUM_LANES && whole > 0; lane++) {
-      float part = 0;
-      for (int i = lane; i < whole; i += SUM_LANES) {
-        part += x[xAt + i];
-      }
-      total += part;
+    for (int lane = 0; lane < SUM_LANES && whole > 0; lane += 4) {
+      total += sumOfFourLanes(x, xAt + lane, whole);
     }
     for (int i = whole; i < n; i++) {
       total += x[xAt + i];
@@ -121,13 +118,8 @@ public final class PlainRoutines implements Routines {
   public float sumOfSquares(float[] x, int xAt, float mean, int n) {
     int whole = n - n % SUM_LANES;
     float total = 0;
-    for (int lane = 0; lane < SUM_LANES && whole > 0; lane++) {
-      float part = 0;
-      for (int i = lane; i < whole; i += SUM_LANES) {
-        float deviation = x[xAt + i] - mean;
-        part += deviation * deviation;
-      }
-      total += part;
+    for (int lane = 0; lane < SUM_LANES && whole > 0; lane += 4) {
+      total += squaresOfFourLanes(x, xAt + lane, mean, whole);
     }
     for (int i = whole; i < n; i++) {
       float deviation = x[xAt + i] - mean;
@@ -145,7 +137,7 @@ public final class PlainRoutines implements Routines {
         greatest = Math.max(greatest, value);
       }
     }
-    return greatest;
+    return greatest + 0f;
   }
 
   @Override
@@ -175,5 +167,37 @@ public final class PlainRoutines implements Routines {
     for (int run = 0; run < runs; run++) {
       Arrays.fill(y, yAt + run * length, yAt + (run + 1) * length, x[xAt + run]);
     }
+  }
+
+  private static float sumOfFourLanes(float[] x, int at, int n) {
+    float first = 0;
+    float second = 0;
+    float third = 0;
+    float fourth = 0;
+    for (int i = at; i < at + n; i += SUM_LANES) {
+      first += x[i];
+      second += x[i + 1];
+      third += x[i + 2];
+      fourth += x[i + 3];
+    }
+    return (first + second) + (third + fourth);
+  }
+
+  private static float squaresOfFourLanes(float[] x, int at, float mean, int n) {
+    float first = 0;
+    float second = 0;
+    float third = 0;
+    float fourth = 0;
+    for (int i = at; i < at + n; i += SUM_LANES) {
+      first += square(x[i] - mean);
+      second += square(x[i + 1] - mean);
+      third += square(x[i + 2] - mean);
+      fourth += square(x[i + 3] - mean);
+    }
+    return (first + second) + (third + fourth);
+  }
+
+  private static float square(float x) {
+    return x * x;
   }
 }

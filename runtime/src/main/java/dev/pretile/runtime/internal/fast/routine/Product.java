@@ -1,5 +1,7 @@
 package dev.pretile.runtime.internal.fast.routine;
 
+import org.jspecify.annotations.Nullable;
+
 /** One thread's operands of a matrix product, and the space that a multiplier works in. */
 public final class Product {
   public final Matrix left = new Matrix();
@@ -16,6 +18,16 @@ public final class Product {
   private int[] multiples = new int[0];
   private int step;
   private int filled;
+
+  private @Nullable Product turned;
+
+  /** A second product, for computing this one transposed. */
+  Product turned() {
+    if (turned == null) {
+      turned = new Product();
+    }
+    return turned;
+  }
 
   /** At least {@code count} multiples of a step, from zero; valid until the next call. */
   public int[] multiples(int step, int count) {

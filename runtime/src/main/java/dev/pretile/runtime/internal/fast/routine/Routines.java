@@ -46,8 +46,9 @@ public interface Routines {
   /** {@code y = exp(x + shift)}. */
   void exp(float[] x, int xAt, float shift, float[] y, int yAt, int n);
 
-  /** {@code y = curve(x)}. */
-  void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n);
+  /** {@code y = curve(x * scale) + shift}. */
+  void curve(
+      OddCurve curve, float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n);
 
   /** Repeats each of {@code runs} elements {@code length} times, in other memory. */
   void spread(float[] x, int xAt, int runs, int length, float[] y, int yAt);
@@ -66,6 +67,6 @@ public interface Routines {
   /** The sum of {@code (x - mean)} squared. */
   float sumOfSquares(float[] x, int xAt, float mean, int n);
 
-  /** The greatest element, or NaN if there is one. */
+  /** The greatest element, or NaN if there is one. A zero comes out positive. */
   float max(float[] x, int xAt, int n);
 }

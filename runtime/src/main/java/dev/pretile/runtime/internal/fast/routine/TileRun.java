@@ -28,6 +28,17 @@ public final class TileRun {
   /** A depth that no loop reaches, in a field so that the JIT cannot know it. */
   public int noDepth = -1;
 
+  /**
+   * Java has no prefetch, so tiles read one element of {@code b} a turn, from here and this far
+   * apart, to draw the next panel from memory while they compute.
+   */
+  public int ahead;
+
+  public int aheadStep;
+
+  /** What those reads gave, kept so that the JIT cannot drop them. */
+  public int touched;
+
   /** Whether to add to what {@code c} holds. */
   public boolean resume;
 

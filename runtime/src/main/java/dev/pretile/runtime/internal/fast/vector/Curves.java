@@ -47,7 +47,15 @@ final class Curves {
     }
   }
 
-  static void odd(OddCurve curve, float[] in, int inAt, float[] y, int yAt, int count) {
+  static void odd(
+      OddCurve curve,
+      float[] in,
+      int inAt,
+      float scale,
+      float shift,
+      float[] y,
+      int yAt,
+      int count) {
     Quintic top = curve.numerator();
     Quintic bottom = curve.denominator();
     FloatVector one = broadcast(SPECIES, 1f);
@@ -65,7 +73,7 @@ final class Curves {
     FloatVector q4 = broadcast(SPECIES, bottom.c4());
     FloatVector q5 = broadcast(SPECIES, bottom.c5());
     for (int i = 0; i < count; i += LANES) {
-      FloatVector x = fromArray(SPECIES, in, inAt + i);
+      FloatVector x = fromArray(SPECIES, in, inAt + i).mul(scale);
       FloatVector size = x.abs();
       FloatVector z = x.mul(x);
       FloatVector p = z.fma(p5, p4).fma(z, p3).fma(z, p2).fma(z, p1).fma(z, p0);
@@ -73,7 +81,7 @@ final class Curves {
       FloatVector ratio = size.mul(p).div(q);
       ratio = ratio.blend(one, one.lt(ratio)).blend(one, limit.lt(size));
       IntVector sign = x.reinterpretAsInts().and(Integer.MIN_VALUE);
-      ratio.reinterpretAsInts().or(sign).reinterpretAsFloats().intoArray(y, yAt + i);
+      ratio.reinterpretAsInts().or(sign).reinterpretAsFloats().add(shift).intoArray(y, yAt + i);
     }
   }
 }

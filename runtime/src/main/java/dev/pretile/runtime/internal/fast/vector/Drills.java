@@ -45,7 +45,7 @@ public final class Drills {
       case SELECT -> light(steps -> Arithmetic.select(x, 0, x, 0, x, 0, y, 0, steps * LANES));
       case SQRT -> light(steps -> Arithmetic.sqrt(x, 0, y, 0, steps * LANES));
       case EXP -> heavy(steps -> Curves.exp(x, 0, 1, y, 0, steps * LANES));
-      case CURVE -> heavy(steps -> Curves.odd(OddCurve.ERF, x, 0, y, 0, steps * LANES));
+      case CURVE -> heavy(steps -> Curves.odd(OddCurve.ERF, x, 0, 2, 1, y, 0, steps * LANES));
       case SPREAD ->
           light(steps -> Shuffles.spread(x, 0, 1 + steps % 2, Math.max(1, steps) * LANES, y, 0));
       case EVERY_OTHER -> light(steps -> Shuffles.everyOther(x, 0, y, 0, steps * LANES));

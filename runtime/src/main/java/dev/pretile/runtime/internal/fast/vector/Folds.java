@@ -10,8 +10,8 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorOperators;
 
 /**
- * Reductions of a multiple of {@code SUM_LANES} elements. Lanes are added one by one through
- * memory, since the order of the API's own sum changes when it is compiled.
+ * Reductions of a multiple of {@code SUM_LANES} elements. Lanes are added through memory, since the
+ * order of the API's own sum changes when it is compiled.
  */
 final class Folds {
   private static final ThreadLocal<float[]> PARTS =
@@ -55,8 +55,8 @@ final class Folds {
 
   private static float total(float[] parts) {
     float total = 0;
-    for (int lane = 0; lane < SUM_LANES; lane++) {
-      total += parts[lane];
+    for (int lane = 0; lane < SUM_LANES; lane += 4) {
+      total += (parts[lane] + parts[lane + 1]) + (parts[lane + 2] + parts[lane + 3]);
     }
     return total;
   }
@@ -64,9 +64,16 @@ final class Folds {
   /** A maximum has the same bits in any order. */
   static float max(float[] x, int xAt, int n) {
     FloatVector greatest = broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+    // The API's maximum takes ten instructions. A sum of magnitudes is NaN only if one is.
+    FloatVector poison = FloatVector.zero(SPECIES);
     for (int i = 0; i < n; i += LANES) {
-      greatest = greatest.max(fromArray(SPECIES, x, xAt + i));
+      FloatVector value = fromArray(SPECIES, x, xAt + i);
+      greatest = greatest.blend(value, greatest.lt(value));
+      poison = poison.add(value.abs());
     }
-    return greatest.reduceLanes(VectorOperators.MAX);
+    return greatest
+            .blend(poison, poison.compare(VectorOperators.NE, poison))
+            .reduceLanes(VectorOperators.MAX)
+        + 0f;
   }
 }

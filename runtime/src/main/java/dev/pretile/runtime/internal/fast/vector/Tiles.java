@@ -21,6 +21,9 @@ final class Tiles {
    */
   static final int PITCH = 400;
 
+  /** Where its first row starts. Were that zero, the JIT would give it an address of its own. */
+  static final int LEAD = 12;
+
   private Tiles() {}
 
   static void fourRows(TileRun run, int rows, int tiles) {
@@ -28,6 +31,9 @@ final class Tiles {
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
+    int ahead = run.ahead;
+    int aheadStep = run.aheadStep;
+    int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
     int row3 = Math.min(3, rows - 1) * run.cStride;
@@ -56,16 +62,18 @@ final class Tiles {
       for (int k = 0; k < depth; k++) {
         FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
         FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        FloatVector x = broadcast(SPECIES, a[aAt + k]);
+        touched |= Float.floatToRawIntBits(b[ahead]);
+        ahead += aheadStep;
+        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
         left0 = x.fma(bLeft, left0);
         right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
-        x = broadcast(SPECIES, a[aAt + k + 2 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
         left2 = x.fma(bLeft, left2);
         right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + 3 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
         left3 = x.fma(bLeft, left3);
         right3 = x.fma(bRight, right3);
       }
@@ -78,19 +86,24 @@ final class Tiles {
       left0.intoArray(c, cAt);
       right0.intoArray(c, cAt + LANES);
     }
+    run.touched = touched;
+    run.ahead = ahead;
   }
 
   /**
-   * Fills 16 registers. The two exits are never taken: they keep the JIT from loading all six
-   * factors first, which spills the sums and halves the speed.
+   * Fills 16 registers. The bounds check of the read ahead, and an exit that is never taken, keep
+   * the JIT from loading all six factors first, which spills the sums and halves the speed.
    */
   static void sixRows(TileRun run, int rows, int tiles) {
     float[] a = run.a;
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
+    int ahead = run.ahead;
+    int aheadStep = run.aheadStep;
+    int touched = 0;
     int never = run.noDepth;
-    int norEver = never - 1;
+
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
     int row3 = Math.min(3, rows - 1) * run.cStride;
@@ -129,28 +142,27 @@ final class Tiles {
       for (int k = 0; k < depth; k++) {
         FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
         FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        FloatVector x = broadcast(SPECIES, a[aAt + k]);
+        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
         left0 = x.fma(bLeft, left0);
         right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
+        touched |= Float.floatToRawIntBits(b[ahead]);
+        ahead += aheadStep;
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
+        left2 = x.fma(bLeft, left2);
+        right2 = x.fma(bRight, right2);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
+        left3 = x.fma(bLeft, left3);
+        right3 = x.fma(bRight, right3);
         if (k == never) {
           break;
         }
-        x = broadcast(SPECIES, a[aAt + k + 2 * PITCH]);
-        left2 = x.fma(bLeft, left2);
-        right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + 3 * PITCH]);
-        left3 = x.fma(bLeft, left3);
-        right3 = x.fma(bRight, right3);
-        if (k == norEver) {
-          break;
-        }
-        x = broadcast(SPECIES, a[aAt + k + 4 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 4 * PITCH)]);
         left4 = x.fma(bLeft, left4);
         right4 = x.fma(bRight, right4);
-        x = broadcast(SPECIES, a[aAt + k + 5 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 5 * PITCH)]);
         left5 = x.fma(bLeft, left5);
         right5 = x.fma(bRight, right5);
       }
@@ -167,6 +179,8 @@ final class Tiles {
       left0.intoArray(c, cAt);
       right0.intoArray(c, cAt + LANES);
     }
+    run.touched = touched;
+    run.ahead = ahead;
   }
 
   static void eightRows(TileRun run, int rows, int tiles) {
@@ -174,6 +188,9 @@ final class Tiles {
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
+    int ahead = run.ahead;
+    int aheadStep = run.aheadStep;
+    int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
     int row3 = Math.min(3, rows - 1) * run.cStride;
@@ -222,28 +239,30 @@ final class Tiles {
       for (int k = 0; k < depth; k++) {
         FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
         FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        FloatVector x = broadcast(SPECIES, a[aAt + k]);
+        touched |= Float.floatToRawIntBits(b[ahead]);
+        ahead += aheadStep;
+        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
         left0 = x.fma(bLeft, left0);
         right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
-        x = broadcast(SPECIES, a[aAt + k + 2 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
         left2 = x.fma(bLeft, left2);
         right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + 3 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
         left3 = x.fma(bLeft, left3);
         right3 = x.fma(bRight, right3);
-        x = broadcast(SPECIES, a[aAt + k + 4 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 4 * PITCH)]);
         left4 = x.fma(bLeft, left4);
         right4 = x.fma(bRight, right4);
-        x = broadcast(SPECIES, a[aAt + k + 5 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 5 * PITCH)]);
         left5 = x.fma(bLeft, left5);
         right5 = x.fma(bRight, right5);
-        x = broadcast(SPECIES, a[aAt + k + 6 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 6 * PITCH)]);
         left6 = x.fma(bLeft, left6);
         right6 = x.fma(bRight, right6);
-        x = broadcast(SPECIES, a[aAt + k + 7 * PITCH]);
+        x = broadcast(SPECIES, a[aAt + k + (LEAD + 7 * PITCH)]);
         left7 = x.fma(bLeft, left7);
         right7 = x.fma(bRight, right7);
       }
@@ -264,5 +283,7 @@ final class Tiles {
       left0.intoArray(c, cAt);
       right0.intoArray(c, cAt + LANES);
     }
+    run.touched = touched;
+    run.ahead = ahead;
   }
 }

@@ -86,10 +86,23 @@ final class VectorMultiplier implements Multiplier {
         loadRows(product, row, height, k);
         for (int column = 0; column < columns; column += PANEL) {
           int bAt = (product.right.firstColumn() + column) * depth + k * PANEL;
+          boolean wraps = column + PANEL >= columns && k + run.depth < depth;
+          readAhead(
+              run, wraps ? bAt - column * depth + run.depth * PANEL : bAt + depth * PANEL, height);
           Strips.down(product, bAt, row, height, column, Math.min(PANEL, columns - column));
         }
       }
     }
+  }
+
+  /** Paces the reads ahead so that a strip of these rows covers the panel at {@code next}. */
+  private static void readAhead(TileRun run, int next, int rows) {
+    int tiles = (rows + Strips.TILE_ROWS - 1) / Strips.TILE_ROWS;
+    int step = (PANEL + tiles - 1) / tiles;
+    int room = run.b.length - 1 - next;
+    run.ahead = room >= 0 ? next : 0;
+    run.aheadStep =
+        room >= step * tiles * run.depth ? step : Math.max(0, room) / (tiles * run.depth);
   }
 
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
@@ -98,6 +111,8 @@ final class VectorMultiplier implements Multiplier {
     int blockDepth = evenShare(depth, BLOCK_DEPTH, 1);
     int blockColumns = evenShare(columns, BLOCK_COLUMNS, PANEL);
     TileRun run = product.tiles;
+    run.ahead = 0;
+    run.aheadStep = 0;
     for (int column = 0; column < columns; column += blockColumns) {
       int width = Math.min(blockColumns, columns - column);
       for (int k = 0; k < depth; k += blockDepth) {
@@ -117,7 +132,7 @@ final class VectorMultiplier implements Multiplier {
     TileRun run = product.tiles;
     run.resume = k > 0;
     run.a = product.leftSpace.atLeast((rows + Strips.TILE_ROWS) * Tiles.PITCH);
-    product.left.copyTo(row, k, rows, run.depth, run.a, 0, Tiles.PITCH);
+    product.left.copyTo(row, k, rows, run.depth, run.a, Tiles.LEAD, Tiles.PITCH);
   }
 
   /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */

@@ -91,11 +91,12 @@ public final class VectorRoutines implements Routines {
   }
 
   @Override
-  public void curve(OddCurve curve, float[] x, int xAt, float[] y, int yAt, int n) {
+  public void curve(
+      OddCurve curve, float[] x, int xAt, float scale, float shift, float[] y, int yAt, int n) {
     int whole = n & -Lanes.LANES;
-    Curves.odd(curve, x, xAt, y, yAt, whole);
+    Curves.odd(curve, x, xAt, scale, shift, y, yAt, whole);
     if (whole < n) {
-      tails.curve(curve, x, xAt + whole, y, yAt + whole, n - whole);
+      tails.curve(curve, x, xAt + whole, scale, shift, y, yAt + whole, n - whole);
     }
   }
 
