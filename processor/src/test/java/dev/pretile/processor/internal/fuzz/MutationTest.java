@@ -1,11 +1,18 @@
 package dev.pretile.processor.internal.fuzz;
 
+import static com.google.common.truth.Truth.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.pretile.runtime.internal.program.BundleReader;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Each reader accepts or cleanly refuses its seeds with any one byte changed. */
+/**
+ * Each reader accepts or cleanly refuses its seeds with any one byte changed, and what Jazzer has
+ * found.
+ */
 class MutationTest {
 
   private static void mutate(Stream<byte[]> seeds, Consumer<byte[]> target) {
@@ -34,6 +41,15 @@ class MutationTest {
   @Test
   void program() {
     mutate(Seeds.program(), Targets::program);
+  }
+
+  @Test
+  void programWhoseVersionNeverEnds() {
+    IOException refusal =
+        assertThrows(IOException.class, () -> BundleReader.read(new byte[] {8, (byte) 0xDE}));
+    assertThat(refusal)
+        .hasMessageThat()
+        .isEqualTo("its program is damaged: its format version is not a number");
   }
 
   @Test

@@ -125,6 +125,7 @@ class ConformanceTest {
     return archive.cases().stream()
         .filter(filter)
         .filter(test -> SELECTED.matcher(test.name()).find())
+        .parallel()
         .map(ConformanceTest::run)
         .toList();
   }

@@ -46,7 +46,12 @@ public final class BundleReader {
     if (bytes.length < 2 || bytes[0] != versionTag) {
       throw new IOException("its program is damaged: it does not start with a format version");
     }
-    long version = CodedInputStream.newInstance(bytes, 1, bytes.length - 1).readUInt64();
+    long version;
+    try {
+      version = CodedInputStream.newInstance(bytes, 1, bytes.length - 1).readUInt64();
+    } catch (IOException e) {
+      throw new IOException("its program is damaged: its format version is not a number", e);
+    }
     if (version < 1 || version > Bundle.FORMAT_VERSION) {
       throw new IOException(
           "its program has format version "
