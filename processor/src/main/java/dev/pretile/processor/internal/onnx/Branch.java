@@ -31,8 +31,15 @@ final class Branch {
     if (evaluator.isConstant(condition)) {
       return branch(evaluator.evaluate(condition).getLong(0) != 0 ? "then_branch" : "else_branch");
     }
-    List<Value> then = branch("then_branch");
-    List<Value> otherwise = branch("else_branch");
+    String note =
+        "It lies in a branch of node '"
+            + call.scope().name()
+            + "', whose condition '"
+            + condition.name()
+            + "' depends on the inputs. If that branch is not meant for these shapes, fix the input"
+            + " that chooses it with @Onnx(constants = ...).";
+    List<Value> then = walker.noting(note, () -> branch("then_branch"));
+    List<Value> otherwise = walker.noting(note, () -> branch("else_branch"));
     walker.sequences().requireTensors(then);
     walker.sequences().requireTensors(otherwise);
     return g.builder()

@@ -13,12 +13,15 @@ import dev.pretile.processor.internal.op.Op;
 import dev.pretile.processor.internal.op.OpCall;
 import dev.pretile.processor.internal.op.OpRegistry;
 import dev.pretile.processor.internal.primitive.Emitter;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +41,7 @@ final class Walker {
   private final Problems problems;
   private final Support support;
   private final Sequences sequences;
+  private final Deque<String> notes = new ArrayDeque<>();
   private int depth;
   private int expanded;
 
@@ -87,7 +91,8 @@ final class Walker {
       } catch (Skipped skipped) {
         node.getOutputList().forEach(frame::fail);
       } catch (Rejection rejection) {
-        problems.add(rejection, origin, describe(inputs));
+        problems.add(
+            rejection, origin, describe(inputs) + (notes.isEmpty() ? "" : "\n  " + notes.peek()));
         node.getOutputList().forEach(frame::fail);
       }
     }
@@ -192,6 +197,16 @@ final class Walker {
         function.getNodeList(),
         function.getOutputList().stream().limit(resultCount(call.node())).toList(),
         frame);
+  }
+
+  /** Does some importing, and adds a note to the errors that it meets. */
+  List<Value> noting(String note, Supplier<List<Value>> work) {
+    notes.push(note);
+    try {
+      return work.get();
+    } finally {
+      notes.pop();
+    }
   }
 
   /** Imports a subgraph once more, and returns its outputs. */

@@ -4,6 +4,7 @@ import static dev.pretile.annotations.DType.BOOL;
 import static dev.pretile.annotations.DType.FLOAT32;
 import static dev.pretile.annotations.DType.INT64;
 
+import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.onnx.DirectBuild;
 import dev.pretile.processor.internal.onnx.OnnxBuilder;
 import dev.pretile.processor.internal.onnx.Samples;
@@ -32,7 +33,9 @@ final class Seeds {
     OnnxBuilder control =
         OnnxBuilder.model(17)
             .input("x", FLOAT32, "batch", 2)
-            .initializer("n", Samples.scalar(INT64, 2))
+            // One byte, so that a mutation seldom asks for a long loop.
+            .initializer("trips", Samples.scalar(DType.UINT8, 2))
+            .node("Cast", "trips", "n", "to", 7)
             .initializer("yes", Samples.scalar(BOOL, 1))
             .function(
                 "F",

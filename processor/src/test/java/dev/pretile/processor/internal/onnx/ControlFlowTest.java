@@ -75,6 +75,14 @@ class ControlFlowTest {
   }
 
   @Test
+  void errorInABranchOnDataSuggestsFixingTheCondition() {
+    assertRefused(
+        onSign(branch("Neg", "x"), branch("Det", "x")),
+        Code.SHAPE_MISMATCH,
+        "@Onnx(constants = ...)");
+  }
+
+  @Test
   void branchesOfDifferentShapes() {
     assertRefused(
         onSign(branch("Neg", "x"), branch("Concat", "x x", "axis", 0)),
