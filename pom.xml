@@ -211,9 +211,6 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>--add-modules jdk.incubator.vector</argLine>
-            <systemPropertyVariables>
-              <pretile.data>${pretile.data}</pretile.data>
-            </systemPropertyVariables>
           </configuration>
         </plugin>
       </plugins>

@@ -170,4 +170,31 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Runs the published models once more, without the Vector API. -->
+    <profile>
+      <id>plain-kernels</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>plain-kernels</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <argLine combine.self="override"></argLine>
+                  <test>RealModelsTest#matchesItsRecording+miniLmMatchesItsRecording</test>
+                  <reportNameSuffix>plain</reportNameSuffix>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -20,7 +20,7 @@ class TrainingTest {
   private static Path data(String name) {
     String folder = System.getProperty("pretile.data", "");
     assumeFalse(folder.isEmpty(), "needs -Dpretile.data");
-    return Path.of(folder, "training", name);
+    return Path.of("..").resolve(folder).resolve("training").resolve(name);
   }
 
   @Test

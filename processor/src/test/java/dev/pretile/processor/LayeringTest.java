@@ -9,8 +9,8 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.Location;
 import dev.pretile.processor.internal.PretileProcessor;
+import dev.pretile.processor.testing.Built;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.Tensor;
 import java.util.List;
@@ -57,7 +57,7 @@ class LayeringTest {
   private static JavaClasses mainClassesBeside(Class<?> type) {
     return new ClassFileImporter()
         .withImportOption(file -> !file.contains("/shaded/") && !file.contains("module-info"))
-        .importLocations(List.of(Location.of(TestBuild.locationOf(type))));
+        .importUrl(Built.url(TestBuild.locationOf(type)));
   }
 
   private static String stage(String name) {

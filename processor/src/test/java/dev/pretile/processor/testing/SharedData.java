@@ -12,6 +12,7 @@ public final class SharedData {
   public static Path path(String name) {
     String folder = System.getProperty("pretile.data", "");
     assumeFalse(folder.isEmpty(), "needs -Dpretile.data");
-    return Path.of(folder, name);
+    // Tests run in their module's folder, and a relative path starts at the project's.
+    return Path.of("..").resolve(folder).resolve(name).toAbsolutePath().normalize();
   }
 }
