@@ -137,7 +137,7 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>${example.scope}</classpathScope>
-                  <commandlineArgs>--add-modules jdk.incubator.vector -cp %classpath demo.${example} ${args}</commandlineArgs>
+                  <commandlineArgs>--add-modules jdk.incubator.vector -cp %classpath "-Dpretile.data=${pretile.data}" demo.${example} ${args}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

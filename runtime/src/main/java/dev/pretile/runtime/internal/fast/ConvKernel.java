@@ -69,7 +69,11 @@ final class ConvKernel extends DividedKernel {
     int copies = patches.isIdentity() ? 1 : patches.channelSpace(patches.rows()) / positions;
     int fitting = BAND_ELEMENTS / Math.max(filters, channels * copies);
     int fewest =
-        patches.isIdentity() ? 0 : Math.min(patches.rows(), FEWEST_ROWS) * patches.rowLength();
+        patches.isIdentity()
+            ? 0
+            : Math.min(
+                Math.min(patches.rows(), FEWEST_ROWS) * patches.rowLength(),
+                Math.max(patches.rowLength(), FEWEST_ROWS * FEWEST_POSITIONS));
     return Math.max(Math.max(fitting, fewest), FEWEST_POSITIONS);
   }
 

@@ -32,7 +32,9 @@ public final class FastKernels {
       return RecipeWriter.suits(formula)
           ? new ElementwiseKernel(call, formula, routines)
           : IntegerMatchKernel.bind(call, formula);
-    } else if (call.outputs().size() != 1 || !Types.isFloatBacked(call.outputs().get(0).dtype())) {
+    } else if (call.outputs().size() != 1
+        || !Types.isFloatBacked(call.outputs().get(0).dtype())
+        || !patchesFit(call)) {
       return null;
     }
     return switch (call.kernel()) {
@@ -42,6 +44,17 @@ public final class FastKernels {
       case "concat" -> new ConcatKernel(call);
       case "copy" -> new CopyKernel(call);
       default -> rounding(call, bindUnrounded(call, routines));
+    };
+  }
+
+  private static boolean patchesFit(KernelCall call) {
+    return switch (call.kernel()) {
+      case "conv" ->
+          Patches.fit(Window.from(call.params()), call.outputShape(), call.inputShape(1).size(1));
+      case "pool" -> Patches.fit(Window.from(call.params()), call.outputShape(), 1);
+      case "convTranspose" -> Patches.fit(Window.from(call.params()), call.inputShape(0), 1);
+      case "convWeightGradient" -> Patches.fit(Window.from(call.params()), call.inputShape(1), 1);
+      default -> true;
     };
   }
 

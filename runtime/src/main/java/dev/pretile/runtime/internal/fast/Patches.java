@@ -20,6 +20,7 @@ final class Patches {
   private static final int SHORTEST_ROW = 16;
 
   private static final int LARGEST_TABLE = 8192;
+  private static final int LARGEST_ROW_OF_PATCHES = 1 << 25;
 
   private final Routines routines;
   private final Sweep outer;
@@ -113,6 +114,12 @@ final class Patches {
       period++;
     }
     return (long) period * axis.dilation() / axis.stride() > axis.output() ? axis.kernel() : period;
+  }
+
+  /** Whether one output row's patches are small enough to stage. */
+  static boolean fit(Window window, Shape output, int channels) {
+    long row = output.count(Math.min(3, output.rank()), output.rank());
+    return window.kernelShape().elements() <= LARGEST_ROW_OF_PATCHES / (row * channels);
   }
 
   /** Whether the input is its own staged form. */

@@ -210,10 +210,14 @@ final class RecipeWriter {
     return a.uniform ? ramp(negated, SHIFT, a) : ramp(a, SHIFT, negated);
   }
 
-  /** A ramp's bounds would not pass a NaN on, so only constant numbers may become one. */
+  /** A ramp finds its maximum and minimum by comparing, which these bounds would get wrong. */
+  private static boolean isBound(float value, int stage) {
+    return !Float.isNaN(value) && Float.compare(value, stage == LOW ? -0f : 0f) != 0;
+  }
+
   private Place commuting(Binary op, int stage, Place a, Place b) {
     Place uniform = b.uniform ? b : a;
-    if (a.uniform == b.uniform || (stage >= LOW && Float.isNaN(constantOrNaN(uniform)))) {
+    if (a.uniform == b.uniform || (stage >= LOW && !isBound(constantOrNaN(uniform), stage))) {
       return combine(op, a, b);
     }
     return ramp(b.uniform ? a : b, stage, uniform);

@@ -72,26 +72,26 @@ final class Warmup implements Runnable {
 
   @Override
   public void run() {
-    if (!Drills.areWorthwhile()) {
+    try {
+      if (!Drills.areWorthwhile() || !masterRequested()) {
+        abandoned = true;
+      }
+    } catch (LinkageError e) {
+      // The API is still incubating, so a later JDK may lack a method.
       abandoned = true;
-      return;
     }
+  }
+
+  private boolean masterRequested() {
     if (vector == null) {
       vector = VectorRoutines.create();
     }
     Drills drills = new Drills();
-    for (Loop loop = next(null); loop != null; loop = next(master(drills, loop) ? loop : null)) {
-      if (abandoned) {
-        return;
-      }
-    }
-  }
-
-  private boolean master(Drills drills, Loop loop) {
-    for (Drill drill : drills.of(loop)) {
-      if (!drill.master()) {
-        abandoned = true;
-        return false;
+    for (Loop loop = next(null); loop != null; loop = next(loop)) {
+      for (Drill drill : drills.of(loop)) {
+        if (!drill.master()) {
+          return false;
+        }
       }
     }
     return true;

@@ -1,24 +1,23 @@
 package dev.pretile.runtime.internal.fast;
 
 import static com.google.common.truth.Truth.assertThat;
-import java.util.ArrayList;
-import dev.pretile.annotations.DType;
-import dev.pretile.runtime.internal.fast.routine.Fma;
-import java.io.InputStream;
-import dev.pretile.runtime.internal.kernel.KernelCall;
-import java.util.List;
-import dev.pretile.runtime.internal.kernel.Params;
-import java.nio.file.Path;
-import dev.pretile.runtime.internal.fast.routine.Routines;
-import dev.pretile.runtime.internal.memory.TensorType;
-import org.junit.jupiter.api.Test;
-import dev.pretile.runtime.internal.fast.vector.VectorRoutines;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.fast.routine.Fma;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.vector.VectorRoutines;
+import dev.pretile.runtime.internal.kernel.KernelCall;
+import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.TensorType;
+import java.io.InputStream;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
 
 class ProviderTest {
   private static final String FLAG = "--add-modules jdk.incubator.vector";
@@ -29,7 +28,12 @@ class ProviderTest {
 
     public static void main(String[] args) {
       TensorType row = TensorType.of(DType.FLOAT32, 4);
-      KernelCall call = new KernelCall("softmax", Params.NONE.with("axis", 0).with("log", false), List.of(row), List.of(row));
+      KernelCall call =
+          new KernelCall(
+              "softmax",
+              Params.NONE.with("axis", 0).with("log", false),
+              List.of(row),
+              List.of(row));
       FastKernels.best(call);
       FastKernels.best(call);
       System.out.println(Provider.ROUTINES.getClass().getSimpleName() + " fma=" + Fma.IN_HARDWARE);
@@ -41,12 +45,15 @@ class ProviderTest {
     assumeTrue(Provider.hasVectorModule() && Fma.IN_HARDWARE);
     Routines routines = new WarmingRoutines();
     assertThat(routines.multiplier(1).packing()).isNull();
-    Assertions.assertTimeoutPreemptively(Duration.ofMinutes(2), () -> {
-      while (routines.multiplier(Integer.MAX_VALUE).packing() == null) {
-        Thread.sleep(20);
-      }
-    });
-    assertThat(routines.multiplier(1).getClass()).isEqualTo(VectorRoutines.create().multiplier(1).getClass());
+    Assertions.assertTimeoutPreemptively(
+        Duration.ofMinutes(2),
+        () -> {
+          while (routines.multiplier(Integer.MAX_VALUE).packing() == null) {
+            Thread.sleep(20);
+          }
+        });
+    assertThat(routines.multiplier(1).getClass())
+        .isEqualTo(VectorRoutines.create().multiplier(1).getClass());
   }
 
   @Test
@@ -59,12 +66,14 @@ class ProviderTest {
 
   @Test
   void withoutFusedMultiplyAddsItNeitherUsesThemNorVectors() throws Exception {
-    assertThat(probe("--add-modules=jdk.incubator.vector", "-XX:-UseFMA")).contains("PlainRoutines fma=false");
+    assertThat(probe("--add-modules=jdk.incubator.vector", "-XX:-UseFMA"))
+        .contains("PlainRoutines fma=false");
   }
 
   @Test
   void withoutTheOptimisingCompilerItUsesNoVectors() throws Exception {
-    assertThat(probe("--add-modules=jdk.incubator.vector", "-XX:TieredStopAtLevel=1")).contains("PlainRoutines");
+    assertThat(probe("--add-modules=jdk.incubator.vector", "-XX:TieredStopAtLevel=1"))
+        .contains("PlainRoutines");
   }
 
   private static String probe(String... flags) throws Exception {

@@ -46,7 +46,7 @@ public final class PlainRoutines implements Routines {
       int yAt,
       int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] = clamp(x[xAt + i] * scale + shift, low, high);
+      y[yAt + i] = Math.min(Math.max(x[xAt + i] * scale + shift, low), high);
     }
   }
 
@@ -55,12 +55,6 @@ public final class PlainRoutines implements Routines {
     for (int i = 0; i < n; i++) {
       y[yAt + i] = x[xAt + i] * scale + shift;
     }
-  }
-
-  /** A value that equals a bound becomes the bound, which settles the sign of a zero. */
-  private static float clamp(float x, float low, float high) {
-    float raised = x <= low ? low : x;
-    return raised >= high ? high : raised;
   }
 
   @Override

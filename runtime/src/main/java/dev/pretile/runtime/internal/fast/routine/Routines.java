@@ -19,7 +19,10 @@ public interface Routines {
   /** {@code y = a op b}. */
   void combine(Binary op, float[] a, int aAt, float[] b, int bAt, float[] y, int yAt, int n);
 
-  /** {@code y = min(max(x * scale + shift, low), high)}, with the product rounded; keeps NaN. */
+  /**
+   * {@code y = min(max(x * scale + shift, low), high)}, with the product rounded. Neither bound may
+   * be NaN, {@code low} a negative zero, or {@code high} a positive one.
+   */
   void ramp(
       float[] x,
       int xAt,

@@ -29,12 +29,16 @@ public final class TileRun {
   public int noDepth = -1;
 
   /**
-   * Java has no prefetch, so tiles read one element of {@code b} a turn, from here and this far
-   * apart, to draw the next panel from memory while they compute.
+   * Java has no prefetch, so tiles read one element of this array a turn, to draw from memory what
+   * later tiles will need.
    */
-  public int ahead;
+  public float[] next = NOTHING;
 
-  public int aheadStep;
+  public int nextAt;
+  public int nextStep;
+
+  /** The distance between one tile's reads ahead. */
+  public int pace;
 
   /** What those reads gave, kept so that the JIT cannot drop them. */
   public int touched;
@@ -42,7 +46,19 @@ public final class TileRun {
   /** Whether to add to what {@code c} holds. */
   public boolean resume;
 
+  /**
+   * Has {@code tiles} tiles read ahead from {@code at}, or nowhere if that would leave the array.
+   */
+  public void readAhead(float[] array, int at, int step, int pace, int tiles) {
+    boolean inside = at >= 0 && at + (tiles - 1L) * step + (long) (depth - 1) * pace < array.length;
+    next = array;
+    nextAt = inside ? at : 0;
+    nextStep = inside ? step : 0;
+    this.pace = inside ? pace : 0;
+  }
+
   void clear() {
+    next = NOTHING;
     a = NOTHING;
     b = NOTHING;
     c = NOTHING;

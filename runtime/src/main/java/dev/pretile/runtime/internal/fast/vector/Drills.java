@@ -12,7 +12,7 @@ public final class Drills {
   private static final int LANES = Lanes.LANES;
   private static final int PANEL = Lanes.PANEL;
 
-  private final float[] x = new float[2 * Drill.STEPS * PANEL + 8 * Tiles.PITCH];
+  private final float[] x = new float[3 * Drill.STEPS * PANEL + 8 * Tiles.PITCH];
   private final float[] y = new float[x.length];
   private final int[] offsets = new int[Drill.STEPS];
 
@@ -77,6 +77,7 @@ public final class Drills {
     run.a = x;
     run.b = x;
     run.c = y;
+    run.next = x;
     run.depth = depth;
     run.resume = depth % 4 < 2;
     return run;

@@ -82,11 +82,10 @@ final class Rows {
   /** Packs whole panels, one after the other. It reads along the rows, as prefetchers expect. */
   static void pack(
       float[] b, int bAt, int[] offsets, int first, int depth, int panels, float[] packed) {
+    int space = Strips.panelSpace(depth);
     for (int k = 0; k < depth; k++) {
       int from = bAt + offsets[first + k];
-      for (int to = k * PANEL, end = panels * depth * PANEL;
-          to < end;
-          to += depth * PANEL, from += PANEL) {
+      for (int to = k * PANEL, end = panels * space; to < end; to += space, from += PANEL) {
         fromArray(SPECIES, b, from).intoArray(packed, to);
         fromArray(SPECIES, b, from + LANES).intoArray(packed, to + LANES);
       }

@@ -13,6 +13,11 @@ final class Strips {
 
   private Strips() {}
 
+  /** An odd number of rows, or the panels of a block would compete for the same cache sets. */
+  static int panelSpace(int depth) {
+    return (depth | 1) * PANEL;
+  }
+
   /**
    * One panel, at {@code bAt}, from top to bottom. One that the result cuts short is set aside
    * first.
@@ -37,23 +42,32 @@ final class Strips {
     }
   }
 
-  /** Adjacent panels, one row of tiles after the other. */
-  static void across(Product product, int row, int rows, int column, int width) {
+  /**
+   * Adjacent panels, one row of tiles after the other. Unless {@code k} is negative, it reads ahead
+   * in the following rows of the left operand, from that depth.
+   */
+  static void across(Product product, int row, int rows, int column, int width, int k) {
+    Matrix left = product.left;
+    int stride = left.layout().rowStride();
+    boolean readsAhead = k >= 0 && left.layout().isRowMajor();
     TileRun run = product.tiles;
     int panels = width / PANEL;
     run.c = product.result.data();
     run.cStride = product.result.layout().rowStride();
     run.bAt = 0;
     run.aStep = 0;
-    run.bStep = run.depth * PANEL;
+    run.bStep = panelSpace(run.depth);
     run.cStep = PANEL;
     int tall = tallRows(rows);
     for (int i = 0; i < rows && panels > 0; i += i < tall ? TILE_ROWS : SHORT_ROWS) {
+      run.readAhead(
+          left.data(), readsAhead ? left.index(row + rows + i, k) : -1, stride, 1, panels);
       run.aAt = i * Tiles.PITCH;
       run.cAt = product.result.index(row + i, column);
       tiles(run, Math.min(rows - i, i < tall ? TILE_ROWS : SHORT_ROWS), panels);
     }
     if (panels * PANEL < width) {
+      run.readAhead(run.b, 0, 0, 0, 1);
       down(product, panels * run.bStep, row, rows, column + panels * PANEL, width - panels * PANEL);
     }
   }
@@ -77,6 +91,7 @@ final class Strips {
       run.aAt = row * Tiles.PITCH;
       run.cAt = cAt + row * run.cStride;
       tiles(run, Math.min(height, to - row), count);
+      run.nextAt += count * run.nextStep;
       row += count * height;
     }
   }

@@ -31,8 +31,8 @@ final class Tiles {
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
-    int ahead = run.ahead;
-    int aheadStep = run.aheadStep;
+    float[] next = run.next;
+    int pace = run.pace;
     int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
@@ -41,6 +41,7 @@ final class Tiles {
       int aAt = run.aAt + tile * run.aStep;
       int bAt = run.bAt + tile * run.bStep;
       int cAt = run.cAt + tile * run.cStep;
+      int ahead = run.nextAt + tile * run.nextStep;
       FloatVector left0 = FloatVector.zero(SPECIES);
       FloatVector right0 = left0;
       FloatVector left1 = left0;
@@ -62,8 +63,8 @@ final class Tiles {
       for (int k = 0; k < depth; k++) {
         FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
         FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        touched |= Float.floatToRawIntBits(b[ahead]);
-        ahead += aheadStep;
+        touched |= Float.floatToRawIntBits(next[ahead]);
+        ahead += pace;
         FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
         left0 = x.fma(bLeft, left0);
         right0 = x.fma(bRight, right0);
@@ -87,7 +88,6 @@ final class Tiles {
       right0.intoArray(c, cAt + LANES);
     }
     run.touched = touched;
-    run.ahead = ahead;
   }
 
   /**
@@ -99,8 +99,8 @@ final class Tiles {
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
-    int ahead = run.ahead;
-    int aheadStep = run.aheadStep;
+    float[] next = run.next;
+    int pace = run.pace;
     int touched = 0;
     int never = run.noDepth;
 
@@ -113,6 +113,7 @@ final class Tiles {
       int aAt = run.aAt + tile * run.aStep;
       int bAt = run.bAt + tile * run.bStep;
       int cAt = run.cAt + tile * run.cStep;
+      int ahead = run.nextAt + tile * run.nextStep;
       FloatVector left0 = FloatVector.zero(SPECIES);
       FloatVector right0 = left0;
       FloatVector left1 = left0;
@@ -148,8 +149,8 @@ final class Tiles {
         x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
-        touched |= Float.floatToRawIntBits(b[ahead]);
-        ahead += aheadStep;
+        touched |= Float.floatToRawIntBits(next[ahead]);
+        ahead += pace;
         x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
         left2 = x.fma(bLeft, left2);
         right2 = x.fma(bRight, right2);
@@ -180,7 +181,6 @@ final class Tiles {
       right0.intoArray(c, cAt + LANES);
     }
     run.touched = touched;
-    run.ahead = ahead;
   }
 
   static void eightRows(TileRun run, int rows, int tiles) {
@@ -188,8 +188,8 @@ final class Tiles {
     float[] b = run.b;
     float[] c = run.c;
     int depth = run.depth;
-    int ahead = run.ahead;
-    int aheadStep = run.aheadStep;
+    float[] next = run.next;
+    int pace = run.pace;
     int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
@@ -202,6 +202,7 @@ final class Tiles {
       int aAt = run.aAt + tile * run.aStep;
       int bAt = run.bAt + tile * run.bStep;
       int cAt = run.cAt + tile * run.cStep;
+      int ahead = run.nextAt + tile * run.nextStep;
       FloatVector left0 = FloatVector.zero(SPECIES);
       FloatVector right0 = left0;
       FloatVector left1 = left0;
@@ -239,8 +240,8 @@ final class Tiles {
       for (int k = 0; k < depth; k++) {
         FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
         FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        touched |= Float.floatToRawIntBits(b[ahead]);
-        ahead += aheadStep;
+        touched |= Float.floatToRawIntBits(next[ahead]);
+        ahead += pace;
         FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
         left0 = x.fma(bLeft, left0);
         right0 = x.fma(bRight, right0);
@@ -284,6 +285,5 @@ final class Tiles {
       right0.intoArray(c, cAt + LANES);
     }
     run.touched = touched;
-    run.ahead = ahead;
   }
 }

@@ -98,11 +98,9 @@ final class VectorMultiplier implements Multiplier {
   /** Paces the reads ahead so that a strip of these rows covers the panel at {@code next}. */
   private static void readAhead(TileRun run, int next, int rows) {
     int tiles = (rows + Strips.TILE_ROWS - 1) / Strips.TILE_ROWS;
-    int step = (PANEL + tiles - 1) / tiles;
-    int room = run.b.length - 1 - next;
-    run.ahead = room >= 0 ? next : 0;
-    run.aheadStep =
-        room >= step * tiles * run.depth ? step : Math.max(0, room) / (tiles * run.depth);
+    int pace = (PANEL + tiles - 1) / tiles;
+    int span = pace * run.depth;
+    run.readAhead(run.b, Math.min(next, run.b.length - tiles * span), span, pace, tiles);
   }
 
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
@@ -111,8 +109,7 @@ final class VectorMultiplier implements Multiplier {
     int blockDepth = evenShare(depth, BLOCK_DEPTH, 1);
     int blockColumns = evenShare(columns, BLOCK_COLUMNS, PANEL);
     TileRun run = product.tiles;
-    run.ahead = 0;
-    run.aheadStep = 0;
+
     for (int column = 0; column < columns; column += blockColumns) {
       int width = Math.min(blockColumns, columns - column);
       for (int k = 0; k < depth; k += blockDepth) {
@@ -121,7 +118,7 @@ final class VectorMultiplier implements Multiplier {
         for (int row = 0; row < rows; ) {
           int height = rows - row < BLOCK_ROWS + Strips.TILE_ROWS ? rows - row : BLOCK_ROWS;
           loadRows(product, row, height, k);
-          Strips.across(product, row, height, column, width);
+          Strips.across(product, row, height, column, width, row + height < rows ? k : -1);
           row += height;
         }
       }
@@ -147,7 +144,7 @@ final class VectorMultiplier implements Multiplier {
   private static float[] packBlock(
       Product product, int[] offsets, int k, int count, int column, int columns) {
     int panels = (columns + PANEL - 1) / PANEL;
-    float[] packed = product.rightSpace.atLeast(panels * count * PANEL);
+    float[] packed = product.rightSpace.atLeast(panels * Strips.panelSpace(count));
     Matrix right = product.right;
     int done = 0;
     if (right.layout().hasContiguousRows()) {
@@ -165,7 +162,7 @@ final class VectorMultiplier implements Multiplier {
           count,
           Math.min(PANEL, columns - panel * PANEL),
           packed,
-          panel * count * PANEL,
+          panel * Strips.panelSpace(count),
           PANEL);
     }
     return packed;
