@@ -25,11 +25,8 @@ public final class TileRun {
 
   public int depth;
 
-  /** A depth that no loop reaches, in a field so that the JIT cannot know it. */
-  public int noDepth = -1;
-
   /**
-   * Java has no prefetch, so tiles read one element of this array a turn, to draw from memory what
+   * Java has no prefetch, so tiles read elements of this array as they go, to draw from memory what
    * later tiles will need.
    */
   public float[] next = NOTHING;
@@ -37,7 +34,7 @@ public final class TileRun {
   public int nextAt;
   public int nextStep;
 
-  /** The distance between one tile's reads ahead. */
+  /** How far a tile's reads ahead move on for each depth. */
   public int pace;
 
   /** What those reads gave, kept so that the JIT cannot drop them. */

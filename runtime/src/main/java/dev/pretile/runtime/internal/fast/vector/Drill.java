@@ -22,6 +22,7 @@ public record Drill(int operations, IntConsumer loop) {
   /** About as many rounds as it takes for the JIT to queue a loop. */
   private static final int EAGER_ROUNDS = 400;
 
+  private static final long SLOWEST_CLOCK_NANOS = 1500;
   private static final long PAUSE_NANOS = 500_000;
   private static final long PATIENCE_NANOS = 60_000_000_000L;
 
@@ -41,8 +42,11 @@ public record Drill(int operations, IntConsumer loop) {
 
   private boolean isFast(int round) {
     loop.accept(round % SHORT_STEPS);
+    // Some virtual machines take longer to read the clock than to run the loop.
+    long before = System.nanoTime();
     long start = System.nanoTime();
     loop.accept(STEPS - round % 4);
-    return System.nanoTime() - start < (long) NANOS_PER_OPERATION * STEPS * operations;
+    long clock = Math.min(start - before, SLOWEST_CLOCK_NANOS);
+    return System.nanoTime() - start - clock < (long) NANOS_PER_OPERATION * STEPS * operations;
   }
 }

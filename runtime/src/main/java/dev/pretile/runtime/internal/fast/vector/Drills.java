@@ -12,7 +12,7 @@ public final class Drills {
   private static final int LANES = Lanes.LANES;
   private static final int PANEL = Lanes.PANEL;
 
-  private final float[] x = new float[3 * Drill.STEPS * PANEL + 8 * Tiles.PITCH];
+  private final float[] x = new float[Tiles.DEPTH_UNIT * Drill.STEPS * PANEL + 8 * Tiles.PITCH];
   private final float[] y = new float[x.length];
   private final int[] offsets = new int[Drill.STEPS];
 
@@ -60,10 +60,12 @@ public final class Drills {
   }
 
   private List<Drill> product() {
-    Drill four = new Drill(20, depth -> Tiles.fourRows(tiles(depth), 3 + depth % 3, 1 + depth % 2));
+    Drill four =
+        new Drill(36, depth -> FourRows.multiply(tiles(depth), 3 + depth % 3, 1 + depth % 2));
     Drill eight =
-        new Drill(40, depth -> Tiles.eightRows(tiles(depth), 7 + depth % 3, 1 + depth % 2));
-    Drill six = new Drill(30, depth -> Tiles.sixRows(tiles(depth), 5 + depth % 3, 1 + depth % 2));
+        new Drill(66, depth -> EightRows.multiply(tiles(depth), 7 + depth % 3, 1 + depth % 2));
+    Drill six =
+        new Drill(50, depth -> SixRows.multiply(tiles(depth), 5 + depth % 3, 1 + depth % 2));
     Drill pack = new Drill(6, depth -> Rows.pack(x, 0, offsets, 0, depth, 1 + depth % 2, y));
     Drill row = new Drill(9, depth -> Rows.oneRow(x, 0, x, 0, PANEL, offsets, y, 0, PANEL, depth));
     Drill longRow =
@@ -78,7 +80,7 @@ public final class Drills {
     run.b = x;
     run.c = y;
     run.next = x;
-    run.depth = depth;
+    run.depth = Tiles.padded(2 * depth);
     run.resume = depth % 4 < 2;
     return run;
   }

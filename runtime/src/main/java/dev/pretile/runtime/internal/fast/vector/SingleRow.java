@@ -49,7 +49,8 @@ final class SingleRow {
     int[] offsets = product.multiples(PANEL, depth);
     float[] a = product.left.data();
     int aAt = product.left.index(0, 0);
-    int bAt = product.right.firstColumn() * depth;
+    int padded = Tiles.padded(depth);
+    int bAt = product.right.firstColumn() * padded;
     boolean whole = columns % PANEL == 0;
     float[] c = whole ? product.result.data() : product.resultSpace.atLeast(columns + PANEL);
     int cAt = whole ? product.result.index(0, 0) : 0;
@@ -59,8 +60,8 @@ final class SingleRow {
           a,
           aAt,
           panels,
-          bAt + column * depth,
-          bAt + next * depth,
+          bAt + column * padded,
+          bAt + next * padded,
           offsets,
           c,
           cAt + column,

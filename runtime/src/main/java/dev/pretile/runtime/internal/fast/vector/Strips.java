@@ -6,16 +6,14 @@ import dev.pretile.runtime.internal.fast.routine.TileRun;
 
 /** Covers a block of a product's result with register tiles, given its packed operands. */
 final class Strips {
-  static final int TILE_ROWS = Lanes.MANY_REGISTERS ? 8 : 6;
 
-  private static final int SHORT_ROWS = 4;
   private static final int PANEL = Lanes.PANEL;
 
   private Strips() {}
 
   /** An odd number of rows, or the panels of a block would compete for the same cache sets. */
   static int panelSpace(int depth) {
-    return (depth | 1) * PANEL;
+    return (Tiles.padded(depth) + 1) * PANEL;
   }
 
   /**
@@ -35,8 +33,8 @@ final class Strips {
     run.bStep = 0;
     int cAt = whole ? result.index(row, column) : 0;
     int tall = tallRows(rows);
-    descend(run, cAt, 0, tall, TILE_ROWS);
-    descend(run, cAt, tall, rows, SHORT_ROWS);
+    descend(run, cAt, 0, tall, Tiles.TALL);
+    descend(run, cAt, tall, rows, Tiles.SHORT);
     for (int i = 0; i < rows && !whole; i++) {
       System.arraycopy(run.c, i * PANEL, result.data(), result.index(row + i, column), width);
     }
@@ -59,12 +57,12 @@ final class Strips {
     run.bStep = panelSpace(run.depth);
     run.cStep = PANEL;
     int tall = tallRows(rows);
-    for (int i = 0; i < rows && panels > 0; i += i < tall ? TILE_ROWS : SHORT_ROWS) {
+    for (int i = 0; i < rows && panels > 0; i += i < tall ? Tiles.TALL : Tiles.SHORT) {
       run.readAhead(
           left.data(), readsAhead ? left.index(row + rows + i, k) : -1, stride, 1, panels);
       run.aAt = i * Tiles.PITCH;
       run.cAt = product.result.index(row + i, column);
-      tiles(run, Math.min(rows - i, i < tall ? TILE_ROWS : SHORT_ROWS), panels);
+      Tiles.multiply(run, Math.min(rows - i, i < tall ? Tiles.TALL : Tiles.SHORT), panels);
     }
     if (panels * PANEL < width) {
       run.readAhead(run.b, 0, 0, 0, 1);
@@ -74,12 +72,12 @@ final class Strips {
 
   /** How many rows go to tall tiles, so that short ones take the rest with the least waste. */
   private static int tallRows(int rows) {
-    int rest = rows % TILE_ROWS;
-    if (rest == 0 || rest > SHORT_ROWS) {
+    int rest = rows % Tiles.TALL;
+    if (rest == 0 || rest > Tiles.SHORT) {
       return rows;
     }
-    return rows > TILE_ROWS && rest + TILE_ROWS <= 2 * SHORT_ROWS
-        ? rows - rest - TILE_ROWS
+    return rows > Tiles.TALL && rest + Tiles.TALL <= 2 * Tiles.SHORT
+        ? rows - rest - Tiles.TALL
         : rows - rest;
   }
 
@@ -90,19 +88,9 @@ final class Strips {
       int count = Math.max(1, (to - row) / height);
       run.aAt = row * Tiles.PITCH;
       run.cAt = cAt + row * run.cStride;
-      tiles(run, Math.min(height, to - row), count);
+      Tiles.multiply(run, Math.min(height, to - row), count);
       run.nextAt += count * run.nextStep;
       row += count * height;
-    }
-  }
-
-  private static void tiles(TileRun run, int rows, int count) {
-    if (rows <= SHORT_ROWS) {
-      Tiles.fourRows(run, rows, count);
-    } else if (Lanes.MANY_REGISTERS) {
-      Tiles.eightRows(run, rows, count);
-    } else {
-      Tiles.sixRows(run, rows, count);
     }
   }
 }

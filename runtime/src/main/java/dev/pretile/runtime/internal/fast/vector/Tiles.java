@@ -1,21 +1,23 @@
 package dev.pretile.runtime.internal.fast.vector;
 
-import static dev.pretile.runtime.internal.fast.vector.Lanes.LANES;
-import static dev.pretile.runtime.internal.fast.vector.Lanes.PANEL;
-import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
-import static jdk.incubator.vector.FloatVector.broadcast;
-import static jdk.incubator.vector.FloatVector.fromArray;
-
 import dev.pretile.runtime.internal.fast.routine.TileRun;
-import jdk.incubator.vector.FloatVector;
 
 /**
- * The innermost loops of a product, which hold a tile of the result in registers. They are written
- * out in full because a vector in an array, a field or a call that is not inlined is an object.
+ * The innermost loops of a product, which hold a tile of the result in registers. Their odd form is
+ * what the JIT needs; measure on JDK 17 and the newest before tidying it.
  *
- * <p>Where fewer rows remain than a tile has, the surplus ones are stored over the last, before it.
+ * <ul>
+ *   <li>They are written out in full, as a vector in an array, a field or a call is an object.
+ *   <li>They take several depths a turn, as index arithmetic competes with the products.
+ *   <li>Their exits are never taken. With the bounds checks of the reads ahead, they keep the JIT
+ *       from loading all factors first, which spills the sums and halves the speed.
+ *   <li>Where fewer rows remain than a tile has, the surplus ones are stored over the last, first.
+ * </ul>
  */
 final class Tiles {
+  static final int TALL = Lanes.MANY_REGISTERS ? 8 : 6;
+  static final int SHORT = 4;
+
   /**
    * The distance between rows of {@code a}: a constant, so that one register addresses them all.
    */
@@ -24,266 +26,22 @@ final class Tiles {
   /** Where its first row starts. Were that zero, the JIT would give it an address of its own. */
   static final int LEAD = 12;
 
+  /** Operands are padded to a multiple of this depth, with factors that change no sum. */
+  static final int DEPTH_UNIT = 4;
+
   private Tiles() {}
 
-  static void fourRows(TileRun run, int rows, int tiles) {
-    float[] a = run.a;
-    float[] b = run.b;
-    float[] c = run.c;
-    int depth = run.depth;
-    float[] next = run.next;
-    int pace = run.pace;
-    int touched = 0;
-    int row1 = Math.min(1, rows - 1) * run.cStride;
-    int row2 = Math.min(2, rows - 1) * run.cStride;
-    int row3 = Math.min(3, rows - 1) * run.cStride;
-    for (int tile = 0; tile < tiles; tile++) {
-      int aAt = run.aAt + tile * run.aStep;
-      int bAt = run.bAt + tile * run.bStep;
-      int cAt = run.cAt + tile * run.cStep;
-      int ahead = run.nextAt + tile * run.nextStep;
-      FloatVector left0 = FloatVector.zero(SPECIES);
-      FloatVector right0 = left0;
-      FloatVector left1 = left0;
-      FloatVector right1 = left0;
-      FloatVector left2 = left0;
-      FloatVector right2 = left0;
-      FloatVector left3 = left0;
-      FloatVector right3 = left0;
-      if (run.resume) {
-        left0 = fromArray(SPECIES, c, cAt);
-        right0 = fromArray(SPECIES, c, cAt + LANES);
-        left1 = fromArray(SPECIES, c, cAt + row1);
-        right1 = fromArray(SPECIES, c, cAt + row1 + LANES);
-        left2 = fromArray(SPECIES, c, cAt + row2);
-        right2 = fromArray(SPECIES, c, cAt + row2 + LANES);
-        left3 = fromArray(SPECIES, c, cAt + row3);
-        right3 = fromArray(SPECIES, c, cAt + row3 + LANES);
-      }
-      for (int k = 0; k < depth; k++) {
-        FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
-        FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
-        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
-        left0 = x.fma(bLeft, left0);
-        right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
-        left1 = x.fma(bLeft, left1);
-        right1 = x.fma(bRight, right1);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
-        left2 = x.fma(bLeft, left2);
-        right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
-        left3 = x.fma(bLeft, left3);
-        right3 = x.fma(bRight, right3);
-      }
-      left3.intoArray(c, cAt + row3);
-      right3.intoArray(c, cAt + row3 + LANES);
-      left2.intoArray(c, cAt + row2);
-      right2.intoArray(c, cAt + row2 + LANES);
-      left1.intoArray(c, cAt + row1);
-      right1.intoArray(c, cAt + row1 + LANES);
-      left0.intoArray(c, cAt);
-      right0.intoArray(c, cAt + LANES);
-    }
-    run.touched = touched;
+  static int padded(int depth) {
+    return (depth + DEPTH_UNIT - 1) & -DEPTH_UNIT;
   }
 
-  /**
-   * Fills 16 registers. The bounds check of the read ahead, and an exit that is never taken, keep
-   * the JIT from loading all six factors first, which spills the sums and halves the speed.
-   */
-  static void sixRows(TileRun run, int rows, int tiles) {
-    float[] a = run.a;
-    float[] b = run.b;
-    float[] c = run.c;
-    int depth = run.depth;
-    float[] next = run.next;
-    int pace = run.pace;
-    int touched = 0;
-    int never = run.noDepth;
-
-    int row1 = Math.min(1, rows - 1) * run.cStride;
-    int row2 = Math.min(2, rows - 1) * run.cStride;
-    int row3 = Math.min(3, rows - 1) * run.cStride;
-    int row4 = Math.min(4, rows - 1) * run.cStride;
-    int row5 = Math.min(5, rows - 1) * run.cStride;
-    for (int tile = 0; tile < tiles; tile++) {
-      int aAt = run.aAt + tile * run.aStep;
-      int bAt = run.bAt + tile * run.bStep;
-      int cAt = run.cAt + tile * run.cStep;
-      int ahead = run.nextAt + tile * run.nextStep;
-      FloatVector left0 = FloatVector.zero(SPECIES);
-      FloatVector right0 = left0;
-      FloatVector left1 = left0;
-      FloatVector right1 = left0;
-      FloatVector left2 = left0;
-      FloatVector right2 = left0;
-      FloatVector left3 = left0;
-      FloatVector right3 = left0;
-      FloatVector left4 = left0;
-      FloatVector right4 = left0;
-      FloatVector left5 = left0;
-      FloatVector right5 = left0;
-      if (run.resume) {
-        left0 = fromArray(SPECIES, c, cAt);
-        right0 = fromArray(SPECIES, c, cAt + LANES);
-        left1 = fromArray(SPECIES, c, cAt + row1);
-        right1 = fromArray(SPECIES, c, cAt + row1 + LANES);
-        left2 = fromArray(SPECIES, c, cAt + row2);
-        right2 = fromArray(SPECIES, c, cAt + row2 + LANES);
-        left3 = fromArray(SPECIES, c, cAt + row3);
-        right3 = fromArray(SPECIES, c, cAt + row3 + LANES);
-        left4 = fromArray(SPECIES, c, cAt + row4);
-        right4 = fromArray(SPECIES, c, cAt + row4 + LANES);
-        left5 = fromArray(SPECIES, c, cAt + row5);
-        right5 = fromArray(SPECIES, c, cAt + row5 + LANES);
-      }
-      for (int k = 0; k < depth; k++) {
-        FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
-        FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
-        left0 = x.fma(bLeft, left0);
-        right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
-        left1 = x.fma(bLeft, left1);
-        right1 = x.fma(bRight, right1);
-        touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
-        left2 = x.fma(bLeft, left2);
-        right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
-        left3 = x.fma(bLeft, left3);
-        right3 = x.fma(bRight, right3);
-        if (k == never) {
-          break;
-        }
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 4 * PITCH)]);
-        left4 = x.fma(bLeft, left4);
-        right4 = x.fma(bRight, right4);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 5 * PITCH)]);
-        left5 = x.fma(bLeft, left5);
-        right5 = x.fma(bRight, right5);
-      }
-      left5.intoArray(c, cAt + row5);
-      right5.intoArray(c, cAt + row5 + LANES);
-      left4.intoArray(c, cAt + row4);
-      right4.intoArray(c, cAt + row4 + LANES);
-      left3.intoArray(c, cAt + row3);
-      right3.intoArray(c, cAt + row3 + LANES);
-      left2.intoArray(c, cAt + row2);
-      right2.intoArray(c, cAt + row2 + LANES);
-      left1.intoArray(c, cAt + row1);
-      right1.intoArray(c, cAt + row1 + LANES);
-      left0.intoArray(c, cAt);
-      right0.intoArray(c, cAt + LANES);
+  static void multiply(TileRun run, int rows, int tiles) {
+    if (rows <= SHORT) {
+      FourRows.multiply(run, rows, tiles);
+    } else if (Lanes.MANY_REGISTERS) {
+      EightRows.multiply(run, rows, tiles);
+    } else {
+      SixRows.multiply(run, rows, tiles);
     }
-    run.touched = touched;
-  }
-
-  static void eightRows(TileRun run, int rows, int tiles) {
-    float[] a = run.a;
-    float[] b = run.b;
-    float[] c = run.c;
-    int depth = run.depth;
-    float[] next = run.next;
-    int pace = run.pace;
-    int touched = 0;
-    int row1 = Math.min(1, rows - 1) * run.cStride;
-    int row2 = Math.min(2, rows - 1) * run.cStride;
-    int row3 = Math.min(3, rows - 1) * run.cStride;
-    int row4 = Math.min(4, rows - 1) * run.cStride;
-    int row5 = Math.min(5, rows - 1) * run.cStride;
-    int row6 = Math.min(6, rows - 1) * run.cStride;
-    int row7 = Math.min(7, rows - 1) * run.cStride;
-    for (int tile = 0; tile < tiles; tile++) {
-      int aAt = run.aAt + tile * run.aStep;
-      int bAt = run.bAt + tile * run.bStep;
-      int cAt = run.cAt + tile * run.cStep;
-      int ahead = run.nextAt + tile * run.nextStep;
-      FloatVector left0 = FloatVector.zero(SPECIES);
-      FloatVector right0 = left0;
-      FloatVector left1 = left0;
-      FloatVector right1 = left0;
-      FloatVector left2 = left0;
-      FloatVector right2 = left0;
-      FloatVector left3 = left0;
-      FloatVector right3 = left0;
-      FloatVector left4 = left0;
-      FloatVector right4 = left0;
-      FloatVector left5 = left0;
-      FloatVector right5 = left0;
-      FloatVector left6 = left0;
-      FloatVector right6 = left0;
-      FloatVector left7 = left0;
-      FloatVector right7 = left0;
-      if (run.resume) {
-        left0 = fromArray(SPECIES, c, cAt);
-        right0 = fromArray(SPECIES, c, cAt + LANES);
-        left1 = fromArray(SPECIES, c, cAt + row1);
-        right1 = fromArray(SPECIES, c, cAt + row1 + LANES);
-        left2 = fromArray(SPECIES, c, cAt + row2);
-        right2 = fromArray(SPECIES, c, cAt + row2 + LANES);
-        left3 = fromArray(SPECIES, c, cAt + row3);
-        right3 = fromArray(SPECIES, c, cAt + row3 + LANES);
-        left4 = fromArray(SPECIES, c, cAt + row4);
-        right4 = fromArray(SPECIES, c, cAt + row4 + LANES);
-        left5 = fromArray(SPECIES, c, cAt + row5);
-        right5 = fromArray(SPECIES, c, cAt + row5 + LANES);
-        left6 = fromArray(SPECIES, c, cAt + row6);
-        right6 = fromArray(SPECIES, c, cAt + row6 + LANES);
-        left7 = fromArray(SPECIES, c, cAt + row7);
-        right7 = fromArray(SPECIES, c, cAt + row7 + LANES);
-      }
-      for (int k = 0; k < depth; k++) {
-        FloatVector bLeft = fromArray(SPECIES, b, bAt + k * PANEL);
-        FloatVector bRight = fromArray(SPECIES, b, bAt + k * PANEL + LANES);
-        touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
-        FloatVector x = broadcast(SPECIES, a[aAt + k + LEAD]);
-        left0 = x.fma(bLeft, left0);
-        right0 = x.fma(bRight, right0);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + PITCH)]);
-        left1 = x.fma(bLeft, left1);
-        right1 = x.fma(bRight, right1);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
-        left2 = x.fma(bLeft, left2);
-        right2 = x.fma(bRight, right2);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 3 * PITCH)]);
-        left3 = x.fma(bLeft, left3);
-        right3 = x.fma(bRight, right3);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 4 * PITCH)]);
-        left4 = x.fma(bLeft, left4);
-        right4 = x.fma(bRight, right4);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 5 * PITCH)]);
-        left5 = x.fma(bLeft, left5);
-        right5 = x.fma(bRight, right5);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 6 * PITCH)]);
-        left6 = x.fma(bLeft, left6);
-        right6 = x.fma(bRight, right6);
-        x = broadcast(SPECIES, a[aAt + k + (LEAD + 7 * PITCH)]);
-        left7 = x.fma(bLeft, left7);
-        right7 = x.fma(bRight, right7);
-      }
-      left7.intoArray(c, cAt + row7);
-      right7.intoArray(c, cAt + row7 + LANES);
-      left6.intoArray(c, cAt + row6);
-      right6.intoArray(c, cAt + row6 + LANES);
-      left5.intoArray(c, cAt + row5);
-      right5.intoArray(c, cAt + row5 + LANES);
-      left4.intoArray(c, cAt + row4);
-      right4.intoArray(c, cAt + row4 + LANES);
-      left3.intoArray(c, cAt + row3);
-      right3.intoArray(c, cAt + row3 + LANES);
-      left2.intoArray(c, cAt + row2);
-      right2.intoArray(c, cAt + row2 + LANES);
-      left1.intoArray(c, cAt + row1);
-      right1.intoArray(c, cAt + row1 + LANES);
-      left0.intoArray(c, cAt);
-      right0.intoArray(c, cAt + LANES);
-    }
-    run.touched = touched;
   }
 }

@@ -5,6 +5,7 @@ import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.TileRun;
+import java.util.Arrays;
 
 /** Cuts a product into blocks that fit the caches. */
 final class VectorMultiplier implements Multiplier {
@@ -31,10 +32,17 @@ final class VectorMultiplier implements Multiplier {
 
   @Override
   public Object pack(Matrix right, int depth, int columns) {
-    float[] panels = new float[Math.multiplyExact((columns + PANEL - 1) / PANEL * PANEL, depth)];
+    float[] panels =
+        new float[Math.multiplyExact((columns + PANEL - 1) / PANEL * PANEL, Tiles.padded(depth))];
     for (int column = 0; column < columns; column += PANEL) {
       right.copyTo(
-          0, column, depth, Math.min(PANEL, columns - column), panels, column * depth, PANEL);
+          0,
+          column,
+          depth,
+          Math.min(PANEL, columns - column),
+          panels,
+          column * Tiles.padded(depth),
+          PANEL);
     }
     return panels;
   }
@@ -77,18 +85,20 @@ final class VectorMultiplier implements Multiplier {
   private static void byPanels(Product product, float[] panels, int rows, int columns, int depth) {
     TileRun run = product.tiles;
     run.b = panels;
-    int blockDepth = evenShare(depth, PANEL_DEPTH, 1);
-    int blockRows = evenShare(rows, PANEL_ROWS, Strips.TILE_ROWS);
+    int padded = Tiles.padded(depth);
+    int blockDepth = evenShare(depth, PANEL_DEPTH, Tiles.DEPTH_UNIT);
+    int blockRows = evenShare(rows, PANEL_ROWS, Tiles.TALL);
     for (int row = 0; row < rows; row += blockRows) {
       int height = Math.min(blockRows, rows - row);
       for (int k = 0; k < depth; k += blockDepth) {
-        run.depth = Math.min(blockDepth, depth - k);
-        loadRows(product, row, height, k);
+        loadRows(product, row, height, k, Math.min(blockDepth, depth - k));
         for (int column = 0; column < columns; column += PANEL) {
-          int bAt = (product.right.firstColumn() + column) * depth + k * PANEL;
+          int bAt = (product.right.firstColumn() + column) * padded + k * PANEL;
           boolean wraps = column + PANEL >= columns && k + run.depth < depth;
           readAhead(
-              run, wraps ? bAt - column * depth + run.depth * PANEL : bAt + depth * PANEL, height);
+              run,
+              wraps ? bAt - column * padded + run.depth * PANEL : bAt + padded * PANEL,
+              height);
           Strips.down(product, bAt, row, height, column, Math.min(PANEL, columns - column));
         }
       }
@@ -97,7 +107,7 @@ final class VectorMultiplier implements Multiplier {
 
   /** Paces the reads ahead so that a strip of these rows covers the panel at {@code next}. */
   private static void readAhead(TileRun run, int next, int rows) {
-    int tiles = (rows + Strips.TILE_ROWS - 1) / Strips.TILE_ROWS;
+    int tiles = (rows + Tiles.TALL - 1) / Tiles.TALL;
     int pace = (PANEL + tiles - 1) / tiles;
     int span = pace * run.depth;
     run.readAhead(run.b, Math.min(next, run.b.length - tiles * span), span, pace, tiles);
@@ -106,18 +116,18 @@ final class VectorMultiplier implements Multiplier {
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
   private static void byRows(Product product, int rows, int columns, int depth) {
     int[] offsets = SingleRow.rowOffsets(product, depth);
-    int blockDepth = evenShare(depth, BLOCK_DEPTH, 1);
+    int blockDepth = evenShare(depth, BLOCK_DEPTH, Tiles.DEPTH_UNIT);
     int blockColumns = evenShare(columns, BLOCK_COLUMNS, PANEL);
     TileRun run = product.tiles;
 
     for (int column = 0; column < columns; column += blockColumns) {
       int width = Math.min(blockColumns, columns - column);
       for (int k = 0; k < depth; k += blockDepth) {
-        run.depth = Math.min(blockDepth, depth - k);
-        run.b = packBlock(product, offsets, k, run.depth, column, width);
+        int count = Math.min(blockDepth, depth - k);
+        run.b = packBlock(product, offsets, k, count, column, width);
         for (int row = 0; row < rows; ) {
-          int height = rows - row < BLOCK_ROWS + Strips.TILE_ROWS ? rows - row : BLOCK_ROWS;
-          loadRows(product, row, height, k);
+          int height = rows - row < BLOCK_ROWS + Tiles.TALL ? rows - row : BLOCK_ROWS;
+          loadRows(product, row, height, k, count);
           Strips.across(product, row, height, column, width, row + height < rows ? k : -1);
           row += height;
         }
@@ -125,11 +135,18 @@ final class VectorMultiplier implements Multiplier {
     }
   }
 
-  private static void loadRows(Product product, int row, int rows, int k) {
+  private static void loadRows(Product product, int row, int rows, int k, int count) {
     TileRun run = product.tiles;
+    run.depth = Tiles.padded(count);
     run.resume = k > 0;
-    run.a = product.leftSpace.atLeast((rows + Strips.TILE_ROWS) * Tiles.PITCH);
-    product.left.copyTo(row, k, rows, run.depth, run.a, Tiles.LEAD, Tiles.PITCH);
+    run.a = product.leftSpace.atLeast((rows + Tiles.TALL) * Tiles.PITCH);
+    product.left.copyTo(row, k, rows, count, run.a, Tiles.LEAD, Tiles.PITCH);
+    // Times the zeros that pad the other operand, these keep even the sign of a sum that is zero.
+    for (int pad = count; pad < run.depth; pad++) {
+      for (int i = 0; i < rows; i++) {
+        run.a[Tiles.LEAD + i * Tiles.PITCH + pad] = -0f;
+      }
+    }
   }
 
   /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */
@@ -164,6 +181,10 @@ final class VectorMultiplier implements Multiplier {
           packed,
           panel * Strips.panelSpace(count),
           PANEL);
+    }
+    for (int panel = 0; panel < panels && count < Tiles.padded(count); panel++) {
+      int start = panel * Strips.panelSpace(count);
+      Arrays.fill(packed, start + count * PANEL, start + Tiles.padded(count) * PANEL, 0);
     }
     return packed;
   }
