@@ -1,45 +1,28 @@
 package dev.pretile.processor.internal;
 
-import dev.pretile.processor.internal.allocate.Allocation;
-import dev.pretile.processor.internal.allocate.Allocator;
-import dev.pretile.processor.internal.allocate.IpuMemory;
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.CompileException;
 import dev.pretile.processor.internal.diagnostic.Finding;
-import dev.pretile.processor.internal.differentiate.Differentiator;
 import dev.pretile.processor.internal.differentiate.Freezing;
 import dev.pretile.processor.internal.elaborate.Elaborated;
 import dev.pretile.processor.internal.elaborate.Elaborator;
 import dev.pretile.processor.internal.files.ModelFiles;
 import dev.pretile.processor.internal.ir.Graph;
-import dev.pretile.processor.internal.ir.Node;
-import dev.pretile.processor.internal.ir.Prices;
 import dev.pretile.processor.internal.locate.Locator;
-import dev.pretile.processor.internal.locate.Remedy;
-import dev.pretile.processor.internal.locate.SerialSplits;
-import dev.pretile.processor.internal.locate.Shards;
 import dev.pretile.processor.internal.lower.Lowering;
 import dev.pretile.processor.internal.lower.Planned;
 import dev.pretile.processor.internal.lower.StateTable;
 import dev.pretile.processor.internal.onnx.Exporter;
-import dev.pretile.processor.internal.place.Copies;
-import dev.pretile.processor.internal.place.Pipeline;
 import dev.pretile.processor.internal.place.Placer;
 import dev.pretile.processor.internal.place.RemoteBuffers;
-import dev.pretile.processor.internal.plan.Group;
-import dev.pretile.processor.internal.plan.Plan;
 import dev.pretile.processor.internal.plan.Planner;
 import dev.pretile.processor.internal.report.Reported;
 import dev.pretile.processor.internal.rewrite.NeededInputs;
 import dev.pretile.processor.internal.rewrite.Rewrites;
-import dev.pretile.processor.internal.schedule.Schedule;
-import dev.pretile.processor.internal.schedule.Scheduler;
 import dev.pretile.processor.internal.spec.ModelSpec;
-import dev.pretile.processor.internal.stream.Streaming;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.BundleChecker;
 import dev.pretile.runtime.internal.program.Export;
-import dev.pretile.runtime.internal.program.Mode;
 import dev.pretile.runtime.internal.program.Program;
 import dev.pretile.runtime.internal.time.Simulation;
 import java.util.HashSet;
@@ -114,55 +97,12 @@ public final class Compiler {
   }
 
   private List<Planned> fit(List<Graph> graphs) {
-    Fitting fitting = new Fitting(this::passes);
+    Fitting fitting = new Fitting(new Passes(log, planner, notes));
     try {
       return graphs.stream().map(graph -> fitting.plan(graph, notes)).toList();
     } catch (CompileException e) {
       throw e.has(Code.OUT_OF_MEMORY) ? Suggestions.explain(e, graphs, fitting) : e;
     }
-  }
-
-  private Planned passes(Graph simple, Placer.Goal goal, Remedy remedy) {
-    Prices prices = planner.prices(simple.settings().device());
-    Graph graph = log.pass("place", simple, g -> Placer.place(g, prices, goal));
-    if (graph.mode() == Mode.TRAIN) {
-      graph =
-          log.pass(
-              "differentiate",
-              graph,
-              g -> Differentiator.differentiate(remedy.recompute() ? g.recomputing() : g));
-    }
-    graph = log.pass("fuse", graph, Rewrites::fuse);
-    graph = log.pass("locate", graph, g -> Locator.decide(g, remedy, prices, notes));
-    graph = log.pass("shard", graph, Shards::apply);
-    graph = log.pass("split", graph, g -> SerialSplits.apply(g, prices));
-    graph = log.pass("pipeline", graph, Pipeline::connect);
-    graph = log.pass("copy", graph, Copies::insert);
-    return plan(graph, prices);
-  }
-
-  private Planned plan(Graph graph, Prices prices) {
-    Plan unordered = log.step("plan", () -> planner.plan(graph));
-    List<List<Node>> parallel =
-        unordered.groups().stream().filter(Group::isParallel).map(Group::nodes).toList();
-    Schedule schedule = log.step("schedule", () -> Scheduler.schedule(graph, parallel));
-    Graph ordered =
-        log.pass(
-            "stream", log.checked("schedule", schedule.graph()), g -> Streaming.insert(g, prices));
-    boolean streams = !ordered.equals(schedule.graph());
-    Plan plan = streams ? log.step("plan", () -> planner.plan(ordered)) : unordered;
-    Allocation allocation =
-        log.step("allocate", () -> Allocator.allocate(ordered, prices.ipuBytes()));
-    Planner.Fitted fitted =
-        log.step("plan", () -> planner.fit(ordered, plan, allocation.residences(ordered)));
-    fitted.memory().check();
-    // The scheduler's figures say nothing of a graph whose tensors come and go.
-    Schedule kept =
-        streams
-            ? new Schedule(
-                ordered, allocation.ipus().stream().mapToLong(IpuMemory::peakLiveBytes).sum(), 0)
-            : schedule;
-    return new Planned(fitted.plan(), kept, allocation, fitted.memory());
   }
 
   private Reported lower(Planned planned) {

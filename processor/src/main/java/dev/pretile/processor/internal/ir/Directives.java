@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param memoryProportion the share of each tile that its plan may use, if not the model's
  * @param recompute whether training computes it again rather than keep its result
  * @param forward the name of the forward node that a gradient or recomputed node stems from
+ * @param partOf the name of the node that was split serially to give this one
  */
 public record Directives(
     @Nullable Integer ipu,
@@ -24,11 +25,23 @@ public record Directives(
     boolean recompute,
     Section section,
     Flow flow,
-    @Nullable String forward) {
+    @Nullable String forward,
+    @Nullable String partOf) {
 
   public static final Directives NONE =
       new Directives(
-          null, null, null, 0, List.of(), null, null, false, Section.LOOP, Flow.FORWARD, null);
+          null,
+          null,
+          null,
+          0,
+          List.of(),
+          null,
+          null,
+          false,
+          Section.LOOP,
+          Flow.FORWARD,
+          null,
+          null);
 
   /** Run after the node of this name; if tied, as soon after as can be. */
   public record After(String node, boolean tied, Origin origin) {}
@@ -71,6 +84,7 @@ public record Directives(
     private Section section;
     private Flow flow;
     private @Nullable String forward;
+    private @Nullable String partOf;
 
     private Builder(Directives from) {
       ipu = from.ipu;
@@ -84,6 +98,7 @@ public record Directives(
       section = from.section;
       flow = from.flow;
       forward = from.forward;
+      partOf = from.partOf;
     }
 
     public Builder ipu(@Nullable Integer value) {
@@ -141,6 +156,11 @@ public record Directives(
       return this;
     }
 
+    public Builder partOf(@Nullable String value) {
+      partOf = value;
+      return this;
+    }
+
     public Directives build() {
       return new Directives(
           ipu,
@@ -153,7 +173,8 @@ public record Directives(
           recompute,
           section,
           flow,
-          forward);
+          forward,
+          partOf);
     }
   }
 }

@@ -17,4 +17,7 @@ public interface Prices {
 
   /** The memory of one IPU's IO tiles. */
   long ioBytes();
+
+  /** The streaming memory of one IPU. */
+  long streamingBytes();
 }

@@ -42,6 +42,11 @@ public interface Primitive {
     return true;
   }
 
+  /** Whether its inputs may lie on other IPUs than the one that runs it. */
+  default boolean crossesIpus() {
+    return false;
+  }
+
   default Role outputRole() {
     return Role.ACTIVATION;
   }

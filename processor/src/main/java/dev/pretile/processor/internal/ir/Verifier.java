@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The rules of a legal graph. A breach is a fault in a pass, never in the user's model. */
 public final class Verifier {
@@ -18,11 +19,36 @@ public final class Verifier {
 
   /** Returns the graph, or throws {@link IllegalStateException} naming the pass and the breach. */
   public static Graph verify(Graph graph, String pass) {
+    return verify(graph, pass, Verifier::check);
+  }
+
+  private static Graph verify(Graph graph, String pass, Consumer<Verifier> rules) {
     try {
-      new Verifier(graph).check();
+      rules.accept(new Verifier(graph));
       return graph;
     } catch (IllegalStateException e) {
       throw new IllegalStateException("After '" + pass + "': " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Likewise, for the rule that holds once copies and loads are in: a node's tensors are on its
+   * IPU.
+   */
+  public static Graph verifyPlacement(Graph graph, String pass) {
+    return verify(graph, pass, Verifier::checkPlacement);
+  }
+
+  private void checkPlacement() {
+    Uses uses = new Uses(graph);
+    for (Node node : graph.nodes()) {
+      boolean copies = node.primitive().crossesIpus();
+      for (Value input : node.inputs()) {
+        require(
+            copies || graph.isOffChip(input) || uses.ipu(input) == node.directives().ipuOrFirst(),
+            node.name(),
+            "reads a tensor on another IPU");
+      }
     }
   }
 

@@ -2,84 +2,67 @@ package dev.pretile.processor.internal.locate;
 
 import dev.pretile.processor.internal.ir.Node;
 import dev.pretile.processor.internal.ir.Primitive;
-import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.Collective;
 import dev.pretile.processor.internal.primitive.Conv;
 import dev.pretile.processor.internal.primitive.ConvTranspose;
 import dev.pretile.processor.internal.primitive.ConvWeightGradient;
-import dev.pretile.processor.internal.primitive.Elementwise;
-import dev.pretile.processor.internal.primitive.MatMul;
+import dev.pretile.processor.internal.primitive.Reduce;
+import dev.pretile.processor.internal.primitive.Tile;
+import dev.pretile.runtime.internal.kernel.Combine;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
- * A way to compute a node's result in parts along one of its axes.
+ * A way to compute a node's result in parts.
  *
- * @param inputAxes for each input, the axis that is cut with it, or {@link #WHOLE}
+ * @param length the units that the cut axis has: its positions, or a convolution's groups
+ * @param axis of the result along which the parts are joined, or {@link #SUMMED}
+ * @param inputAxes for each input, the axis that is cut, or {@link #WHOLE}
  */
-record Cut(int axis, List<Integer> inputAxes) {
+record Cut(int length, int axis, List<Integer> inputAxes) {
   static final int WHOLE = -1;
 
-  static List<Cut> allOf(Node node) {
-    return IntStream.range(0, node.output().rank())
-        .filter(axis -> node.output().size(axis) > 1)
-        .mapToObj(
-            axis ->
-                leadingAxes(node, axis).map(leading -> withBroadcastInputs(node, axis, leading)))
-        .flatMap(Optional::stream)
-        .toList();
-  }
+  /** Each part has the shape of the result, which is their sum. */
+  static final int SUMMED = -1;
 
-  /** The axes of the inputs that do not simply broadcast to the result. */
-  private static Optional<List<Integer>> leadingAxes(Node node, int axis) {
-    Primitive primitive = node.primitive();
-    if (primitive instanceof Elementwise) {
-      return Optional.of(List.of());
-    } else if (primitive instanceof MatMul product) {
-      return Optional.of(productAxes(node, product, axis));
-    } else if (primitive instanceof Conv conv) {
-      return convolutionAxes(axis, conv.groups(), 0, conv.epilogue().firstExtra());
-    } else if (primitive instanceof ConvTranspose conv) {
-      return convolutionAxes(axis, conv.groups(), 1, node.inputs().size());
+  /** The units or positions of an axis from {@code start} up to, but without, {@code end}. */
+  record Range(int start, int end) {
+    int count() {
+      return end - start;
     }
-    return primitive instanceof ConvWeightGradient conv && axis == 0 && conv.groups() == 1
-        ? Optional.of(List.of(WHOLE, 1))
-        : Optional.empty();
   }
 
-  private static List<Integer> productAxes(Node node, MatMul product, int axis) {
-    Value a = node.input(0);
-    Value b = node.input(1);
-    int fromEnd = node.output().rank() - axis;
-    List<Integer> axes =
-        fromEnd == 1
-            ? List.of(WHOLE, b.rank() - (product.transposeB() ? 2 : 1), 0)
-            : fromEnd == 2
-                ? List.of(a.rank() - (product.transposeA() ? 1 : 2), WHOLE, WHOLE)
-                : List.of(aligned(a, fromEnd), aligned(b, fromEnd), WHOLE);
-    return axes.subList(0, product.epilogue().firstExtra());
-  }
-
-  private static Optional<List<Integer>> convolutionAxes(
-      int axis, int groups, int weightsAxis, int operands) {
-    if (axis == 0) {
-      return Optional.of(List.of(0, WHOLE, WHOLE).subList(0, operands));
+  /** What an input gives to one part. Neighbouring rows of a convolution share their edges. */
+  Range ofInput(Node node, int input, Range part) {
+    if (input == 0 && node.primitive() instanceof Conv conv && axis >= ConvRows.FIRST_AXIS) {
+      return new ConvRows(conv, node.input(0).shape(), axis).read(part);
     }
-    return axis == 1 && groups == 1
-        ? Optional.of(List.of(WHOLE, weightsAxis, 0).subList(0, operands))
-        : Optional.empty();
+    int unit = node.input(input).size(inputAxes.get(input)) / length;
+    return new Range(part.start() * unit, part.end() * unit);
   }
 
-  private static Cut withBroadcastInputs(Node node, int axis, List<Integer> leading) {
-    Stream<Integer> rest =
-        node.inputs().stream()
-            .skip(leading.size())
-            .map(input -> aligned(input, node.output().rank() - axis));
-    return new Cut(axis, Stream.concat(leading.stream(), rest).toList());
+  /** What computes one part. */
+  Primitive primitive(Node node, Range part) {
+    Primitive whole = node.primitive();
+    if (whole instanceof Conv conv && axis >= ConvRows.FIRST_AXIS) {
+      return new ConvRows(conv, node.input(0).shape(), axis).computing(part);
+    } else if (whole instanceof Conv conv && axis == 1 && conv.groups() > 1) {
+      return new Conv(conv.window(), part.count(), conv.epilogue());
+    } else if (whole instanceof ConvTranspose conv && axis == 1 && conv.groups() > 1) {
+      return new ConvTranspose(conv.window(), part.count(), conv.field(), conv.bias());
+    } else if (whole instanceof ConvWeightGradient conv && axis == 0 && conv.groups() > 1) {
+      return new ConvWeightGradient(conv.window(), part.count());
+    } else if (whole instanceof Tile tile) {
+      return new Tile(tile.shape().with(axis, part.count()));
+    } else if (whole instanceof Collective sum) {
+      return new Collective(sum.kind(), sum.whole().with(axis, part.count()), sum.replicas());
+    }
+    return whole;
   }
 
-  private static int aligned(Value input, int fromEnd) {
-    return fromEnd <= input.rank() && input.size(-fromEnd) > 1 ? input.rank() - fromEnd : WHOLE;
+  /** What a summed part counts for: the mean of means weighs each by its length. */
+  double weight(Node node, Range part) {
+    return node.primitive() instanceof Reduce reduce && reduce.combine() == Combine.MEAN
+        ? (double) part.count() / length
+        : 1;
   }
 }

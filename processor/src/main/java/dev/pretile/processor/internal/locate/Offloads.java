@@ -35,6 +35,9 @@ public final class Offloads {
    */
   private static final int LARGE_PART = 16;
 
+  /** Tensors above one part in this many of the memory leave first, however short their life. */
+  private static final int HUGE_PART = 2;
+
   private final Graph graph;
   private final Uses uses;
   private final long ipuBytes;
@@ -57,41 +60,40 @@ public final class Offloads {
   }
 
   Map<Value, Located> choose(Set<Value> free, double keptShare) {
+    long largestKept = ipuBytes / (keptShare == 0 ? LARGE_PART : HUGE_PART);
     List<Value> kept =
         readers.keySet().stream()
             .filter(
                 value ->
                     !graph.leavesTiles(value)
-                        && uses.isReadInCall(value)
-                        && (isLongLived(value)
-                            || (keptShare == 0 && value.bytes() > ipuBytes / LARGE_PART)))
+                        && (uses.isReadInCall(value)
+                            || (uses.isResult(value) && value.role() == Role.ACTIVATION)))
+            .filter(
+                value ->
+                    (uses.isReadInCall(value) && isLongLived(value)) || bytes(value) > largestKept)
+            .sorted(
+                Comparator.comparing((Value value) -> bytes(value) <= ipuBytes / HUGE_PART)
+                    .thenComparingDouble(this::crossings)
+                    .thenComparing(Value::bytes, Comparator.reverseOrder()))
             .toList();
     long[] held = new long[graph.settings().device().ipusPerReplica()];
     kept.forEach(value -> held[uses.ipu(value)] += bytes(value));
     Map<Value, Located> chosen = new HashMap<>();
-    TileSet tiles = graph.settings().device().ioTiles() > 0 ? TileSet.IO : TileSet.COMPUTE;
-    for (Value value :
-        kept.stream()
-            .sorted(
-                Comparator.comparingDouble(this::crossings)
-                    .thenComparing(Value::bytes, Comparator.reverseOrder()))
-            .toList()) {
+    for (Value value : kept) {
       if (held[uses.ipu(value)] > keptShare * ipuBytes
           && free.contains(value)
           && value.shape().elements() > 1) {
         held[uses.ipu(value)] -= bytes(value);
-        chosen.put(
-            value,
-            new Located(
-                new Location(
-                    Storage.OFF_CHIP,
-                    tiles,
-                    TileSet.COMPUTE,
-                    graph.located(value).location().sharded()),
-                RULE));
+        chosen.put(value, offChip(value));
       }
     }
     return chosen;
+  }
+
+  private Located offChip(Value value) {
+    TileSet tiles = graph.settings().device().ioTiles() > 0 ? TileSet.IO : TileSet.COMPUTE;
+    boolean sharded = graph.located(value).location().sharded();
+    return new Located(new Location(Storage.OFF_CHIP, tiles, TileSet.COMPUTE, sharded), RULE);
   }
 
   private long bytes(Value value) {

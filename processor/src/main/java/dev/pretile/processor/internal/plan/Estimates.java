@@ -47,6 +47,11 @@ final class Estimates implements Prices {
   }
 
   @Override
+  public long streamingBytes() {
+    return hardware.chip().streamingBytes();
+  }
+
+  @Override
   public long ioBytes() {
     return (long) hardware.device().ioTiles() * hardware.chip().tileBytes();
   }

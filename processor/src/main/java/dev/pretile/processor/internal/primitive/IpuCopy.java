@@ -38,6 +38,11 @@ public record IpuCopy(boolean betweenStages) implements Primitive {
   }
 
   @Override
+  public boolean crossesIpus() {
+    return true;
+  }
+
+  @Override
   public Role outputRole() {
     return betweenStages ? Role.ACCUMULATOR : Role.ACTIVATION;
   }

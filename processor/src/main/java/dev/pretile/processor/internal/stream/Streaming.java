@@ -76,11 +76,10 @@ public final class Streaming {
 
   /** Keeps the order of the nodes. */
   public static Graph insert(Graph graph, Prices prices) {
-    if (graph.locations().keySet().stream().noneMatch(value -> mustMove(graph, value))) {
-      return graph;
-    }
-    Graph streamed = Prefetch.apply(new Streaming(graph, prices.ipuBytes()).insert(), prices);
-    IoMemory.check(streamed, prices);
+    boolean moves = graph.locations().keySet().stream().anyMatch(value -> mustMove(graph, value));
+    Graph streamed =
+        moves ? Prefetch.apply(new Streaming(graph, prices.ipuBytes()).insert(), prices) : graph;
+    Capacities.check(streamed, prices);
     return streamed;
   }
 
@@ -157,7 +156,7 @@ public final class Streaming {
       return false;
     }
     Window outer = windows.get(node.input(0));
-    if (outer == null ? !bornInStorage.contains(node.input(0)) : !(reshapes || outer.whole())) {
+    if (outer == null ? !isReadInPieces(node) : !(reshapes || outer.whole())) {
       return false;
     }
     Value root = outer == null ? node.input(0) : outer.root();
@@ -170,6 +169,15 @@ public final class Streaming {
             node,
             reshapes && (outer == null || outer.whole())));
     return true;
+  }
+
+  /** A small tensor that a node has just computed is cheaper to slice where it is. */
+  private boolean isReadInPieces(Node view) {
+    Value source = view.input(0);
+    return bornInStorage.contains(source)
+        || (view.primitive() instanceof Slice
+            && inStorage.contains(source)
+            && source.bytes() > ipuBytes / SMALL_PART);
   }
 
   /** The node, reading loaded copies of what it does not address in storage. */

@@ -62,6 +62,17 @@ class VerifierTest {
         "cannot be updated");
   }
 
+  @Test
+  void refusesAReadFromAnotherIpu() {
+    Node elsewhere = second.withDirectives(Directives.NONE.toBuilder().ipu(1).build());
+    Graph uncopied = graph.withNodes(List.of(first, elsewhere));
+    assertThat(
+            assertThrows(
+                IllegalStateException.class, () -> Verifier.verifyPlacement(uncopied, "copy")))
+        .hasMessageThat()
+        .contains("another IPU");
+  }
+
   private static void assertBreach(Graph broken, String phrase) {
     String message =
         assertThrows(IllegalStateException.class, () -> Verifier.verify(broken, "mangle"))

@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -193,7 +194,9 @@ class StreamingTest {
             5, 360, 4);
     Built fitted = TestBuild.compile(source.formatted("tiles = 1, autoFit = true"));
     assertThat(fitted.messages(javax.tools.Diagnostic.Kind.NOTE).toString())
-        .containsMatch("To fit, the train program .*off the chip.*cycles");
+        .containsMatch(
+            "To fit, the train program .*off the chip.*splits \\d+ ops.*cycles, \\+[\\d,]+"
+                + " against");
     assertThat(
             fitted
                 .program("train")
@@ -233,8 +236,28 @@ class StreamingTest {
             "Tensor",
             "Checked to fit: " + fix + "; or @Device(autoFit = true)");
     TestBuild.compile(layers("@Device(tiles = 1)\n" + fix, 8, 200, 1)).assertSucceeded();
-    TestBuild.compile(layers("@Device(tiles = 1, autoFit = true)", 1, 200, 900))
+    TestBuild.compile(
+            layers(
+                "@Device(tiles = 1, autoFit = true)\n@Location(of = TensorKind.WEIGHT)", 8, 200, 1))
         .assertOnlyError(Code.OUT_OF_MEMORY, "Tensor", "Checked to fit: @Device(tiles = ");
+  }
+
+  @Test
+  void streamingMemoryHasALimit() {
+    String weights =
+        IntStream.range(0, 20)
+            .mapToObj(
+                i ->
+                    "@Weight(value = \"1000000, 1000\", fill = 1) Tensor w%d; @Gather(in = {\"w%d\", \"row\"}) @Output Tensor y%d;\n"
+                        .formatted(i, i, i))
+            .collect(Collectors.joining());
+    TestBuild.compile(
+            "@Model\n@Device\n"
+                + OFF_CHIP_WEIGHTS
+                + "\nclass Net { @Input(value = \"1\", type = DType.INT32) Tensor row;\n"
+                + weights
+                + "}")
+        .assertOnlyError(Code.OUT_OF_MEMORY, "@Device", "streaming memory", "80,000,000,000");
   }
 
   @Test
