@@ -21,7 +21,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
  */
 final class Measurements {
   static final String VECTORS = "--add-modules=jdk.incubator.vector";
-  static final String HEAP = "-Xmx160m";
+  static final String HEAP = "-Xmx168m";
 
   /** A figure and what it is compared with. */
   record Pair(double first, double second, String unit) {

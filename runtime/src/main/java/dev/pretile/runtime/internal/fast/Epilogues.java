@@ -20,7 +20,7 @@ final class Epilogues {
   private Epilogues() {}
 
   static boolean suits(KernelCall call) {
-    return !Formula.isIn(call.params()) || RecipeWriter.suits(Formula.from(call.params()));
+    return !Formula.isIn(call.params()) || FloatFormulas.includes(Formula.from(call.params()));
   }
 
   /** What follows the sums of a call whose bias runs along {@code channelAxis}, if anything. */

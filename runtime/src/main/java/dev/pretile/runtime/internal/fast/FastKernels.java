@@ -29,7 +29,7 @@ public final class FastKernels {
       return null;
     } else if (call.kernel().equals("elementwise")) {
       Formula formula = Formula.from(call.params());
-      return RecipeWriter.suits(formula)
+      return FloatFormulas.includes(formula)
           ? new ElementwiseKernel(call, formula, routines)
           : IntegerMatchKernel.bind(call, formula);
     } else if (call.outputs().size() != 1

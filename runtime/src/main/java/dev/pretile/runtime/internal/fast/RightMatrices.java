@@ -4,9 +4,12 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.memory.Buffer;
+import org.jspecify.annotations.Nullable;
 
 /** Equal matrices that fill a buffer and serve as right operands, packed once if it is fixed. */
 final class RightMatrices {
+  private static final long SPARE_HEAP_BYTES = 8 << 20;
+
   private final Layout layout;
   private final int depth;
   private final int columns;
@@ -25,7 +28,7 @@ final class RightMatrices {
   /** Points {@code right} at one of the matrices. */
   void select(Buffer buffer, int matrix, Multiplier multiplier, Matrix right) {
     String packing = multiplier.packing();
-    Object[] packed = null;
+    Object @Nullable [] packed = null;
     if (packing != null && buffer.isFixed()) {
       String key = key(packing);
       packed =
@@ -52,10 +55,13 @@ final class RightMatrices {
     return known[1];
   }
 
-  private synchronized Object[] pack(
+  private synchronized Object @Nullable [] pack(
       Buffer buffer, String key, Multiplier multiplier, Matrix right) {
     if (buffer.packed(key) instanceof Object[] packedMeanwhile) {
       return packedMeanwhile;
+    }
+    if (!heapHasRoomFor(buffer)) {
+      return null;
     }
     Object[] packed = new Object[buffer.size() / (depth * columns)];
     for (int matrix = 0; matrix < packed.length; matrix++) {
@@ -64,5 +70,12 @@ final class RightMatrices {
     }
     buffer.keepPacked(key, packed);
     return packed;
+  }
+
+  /** A model that fits the heap only unpacked should run slower, and not fail once it is warm. */
+  private static boolean heapHasRoomFor(Buffer buffer) {
+    Runtime runtime = Runtime.getRuntime();
+    long free = runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory();
+    return free > (long) buffer.size() * Float.BYTES + SPARE_HEAP_BYTES;
   }
 }

@@ -8,36 +8,23 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 
 import jdk.incubator.vector.FloatVector;
 
-/** The innermost loops that read a right operand by rows, through a table of their offsets. */
+/** The innermost loops of products with one row, and of packing. */
 final class Rows {
   private Rows() {}
 
-  /**
-   * One row times two panels, whose rows start at {@code offsets} from {@code bAt} and {@code
-   * nextAt}.
-   */
-  static void oneRow(
-      float[] a,
-      int aAt,
-      float[] b,
-      int bAt,
-      int nextAt,
-      int[] offsets,
-      float[] c,
-      int cAt,
-      int cNextAt,
-      int depth) {
+  /** One row times two packed panels, which keep enough sums in flight. */
+  static void twoPanels(
+      float[] a, int aAt, float[] panel, float[] next, float[] c, int cAt, int cNextAt, int depth) {
     FloatVector left = FloatVector.zero(SPECIES);
     FloatVector right = left;
     FloatVector nextLeft = left;
     FloatVector nextRight = left;
     for (int k = 0; k < depth; k++) {
       FloatVector x = broadcast(SPECIES, a[aAt + k]);
-      int offset = offsets[k];
-      left = x.fma(fromArray(SPECIES, b, bAt + offset), left);
-      right = x.fma(fromArray(SPECIES, b, bAt + offset + LANES), right);
-      nextLeft = x.fma(fromArray(SPECIES, b, nextAt + offset), nextLeft);
-      nextRight = x.fma(fromArray(SPECIES, b, nextAt + offset + LANES), nextRight);
+      left = x.fma(fromArray(SPECIES, panel, k * PANEL), left);
+      right = x.fma(fromArray(SPECIES, panel, k * PANEL + LANES), right);
+      nextLeft = x.fma(fromArray(SPECIES, next, k * PANEL), nextLeft);
+      nextRight = x.fma(fromArray(SPECIES, next, k * PANEL + LANES), nextRight);
     }
     left.intoArray(c, cAt);
     right.intoArray(c, cAt + LANES);

@@ -13,59 +13,47 @@ final class SingleRow {
   /** Returns false, having done nothing, if the right operand needs packing after all. */
   static boolean multiply(Product product, int columns, int depth) {
     Matrix right = product.right;
-    if (right.packed() instanceof float[] panels) {
+    if (right.packed() instanceof float[][] panels) {
       packed(product, panels, columns, depth);
       return true;
     }
-    if (columns < PANEL || !right.layout().hasContiguousRows()) {
+    if (columns < 2 * PANEL || !right.layout().hasContiguousRows()) {
       return false;
     }
     int[] offsets = rowOffsets(product, depth);
-    float[] a = product.left.data();
-    int aAt = product.left.index(0, 0);
-    int bAt = right.index(0, 0) - offsets[0];
-    float[] c = product.result.data();
-    int cAt = product.result.index(0, 0);
-    // The last panels move back to end with the row, and repeat some columns.
-    for (int column = 0; column < columns; column += 2 * PANEL) {
-      int first = Math.min(column, columns - PANEL);
-      int next = Math.min(column + PANEL, columns - PANEL);
-      Rows.oneRow(
-          a,
-          aAt,
-          right.data(),
-          bAt + first,
-          bAt + next,
-          offsets,
-          c,
-          cAt + first,
-          cAt + next,
-          depth);
-    }
+    Matrix left = product.left;
+    Matrix result = product.result;
+    Rows.longRow(
+        left.data(),
+        left.index(0, 0),
+        right.data(),
+        right.index(0, 0) - offsets[0],
+        offsets,
+        result.data(),
+        result.index(0, 0),
+        columns,
+        depth);
     return true;
   }
 
-  private static void packed(Product product, float[] panels, int columns, int depth) {
-    int[] offsets = product.multiples(PANEL, depth);
+  private static void packed(Product product, float[][] panels, int columns, int depth) {
     float[] a = product.left.data();
     int aAt = product.left.index(0, 0);
-    int padded = Tiles.padded(depth);
-    int bAt = product.right.firstColumn() * padded;
+    int first = product.right.firstColumn() / PANEL;
+    int count = (columns + PANEL - 1) / PANEL;
     boolean whole = columns % PANEL == 0;
-    float[] c = whole ? product.result.data() : product.resultSpace.atLeast(columns + PANEL);
+    float[] c = whole ? product.result.data() : product.resultSpace.atLeast(count * PANEL);
     int cAt = whole ? product.result.index(0, 0) : 0;
-    for (int column = 0; column < columns; column += 2 * PANEL) {
-      int next = column + PANEL < columns ? column + PANEL : column;
-      Rows.oneRow(
+    for (int panel = 0; panel < count; panel += 2) {
+      int next = Math.min(panel + 1, count - 1);
+      Rows.twoPanels(
           a,
           aAt,
-          panels,
-          bAt + column * padded,
-          bAt + next * padded,
-          offsets,
+          panels[first + panel],
+          panels[first + next],
           c,
-          cAt + column,
-          cAt + next,
+          cAt + panel * PANEL,
+          cAt + next * PANEL,
           depth);
     }
     if (!whole) {

@@ -6,7 +6,6 @@ import dev.pretile.runtime.internal.fast.routine.TileRun;
 
 /** Covers a block of a product's result with register tiles, given its packed operands. */
 final class Strips {
-
   private static final int PANEL = Lanes.PANEL;
 
   private Strips() {}

@@ -30,18 +30,19 @@ final class VectorMultiplier implements Multiplier {
     return "panels";
   }
 
+  /** An array for each panel, as G1 rounds a large array up to whole regions of the heap. */
   @Override
   public Object pack(Matrix right, int depth, int columns) {
-    float[] panels =
-        new float[Math.multiplyExact((columns + PANEL - 1) / PANEL * PANEL, Tiles.padded(depth))];
-    for (int column = 0; column < columns; column += PANEL) {
+    float[][] panels =
+        new float[(columns + PANEL - 1) / PANEL][Math.multiplyExact(PANEL, Tiles.padded(depth))];
+    for (int panel = 0; panel < panels.length; panel++) {
       right.copyTo(
           0,
-          column,
+          panel * PANEL,
           depth,
-          Math.min(PANEL, columns - column),
-          panels,
-          column * Tiles.padded(depth),
+          Math.min(PANEL, columns - panel * PANEL),
+          panels[panel],
+          0,
           PANEL);
     }
     return panels;
@@ -54,7 +55,7 @@ final class VectorMultiplier implements Multiplier {
         && SingleRow.multiply(product, columns, depth)) {
       return;
     }
-    if (product.right.packed() instanceof float[] panels) {
+    if (product.right.packed() instanceof float[][] panels) {
       byPanels(product, panels, rows, columns, depth);
     } else {
       byRows(product, rows, columns, depth);
@@ -82,35 +83,40 @@ final class VectorMultiplier implements Multiplier {
   }
 
   /** Reads weights once and in order, passing all rows by each panel. */
-  private static void byPanels(Product product, float[] panels, int rows, int columns, int depth) {
+  private static void byPanels(
+      Product product, float[][] panels, int rows, int columns, int depth) {
     TileRun run = product.tiles;
-    run.b = panels;
-    int padded = Tiles.padded(depth);
     int blockDepth = evenShare(depth, PANEL_DEPTH, Tiles.DEPTH_UNIT);
     int blockRows = evenShare(rows, PANEL_ROWS, Tiles.TALL);
+    int first = product.right.firstColumn() / PANEL;
     for (int row = 0; row < rows; row += blockRows) {
       int height = Math.min(blockRows, rows - row);
       for (int k = 0; k < depth; k += blockDepth) {
         loadRows(product, row, height, k, Math.min(blockDepth, depth - k));
-        for (int column = 0; column < columns; column += PANEL) {
-          int bAt = (product.right.firstColumn() + column) * padded + k * PANEL;
-          boolean wraps = column + PANEL >= columns && k + run.depth < depth;
-          readAhead(
-              run,
-              wraps ? bAt - column * padded + run.depth * PANEL : bAt + padded * PANEL,
-              height);
-          Strips.down(product, bAt, row, height, column, Math.min(PANEL, columns - column));
+        for (int column = 0, panel = first; column < columns; column += PANEL, panel++) {
+          if (column + PANEL >= columns && k + blockDepth < depth) {
+            readAhead(run, panels[first], (k + blockDepth) * PANEL, height);
+          } else {
+            readAhead(
+                run,
+                panels[Math.min(panel + 1, panels.length - 1)],
+                column + PANEL < columns ? k * PANEL : 0,
+                height);
+          }
+          run.b = panels[panel];
+          Strips.down(product, k * PANEL, row, height, column, Math.min(PANEL, columns - column));
         }
       }
     }
   }
 
-  /** Paces the reads ahead so that a strip of these rows covers the panel at {@code next}. */
-  private static void readAhead(TileRun run, int next, int rows) {
+  /** Paces the reads ahead so that a strip of these rows covers the next block of a panel. */
+  private static void readAhead(TileRun run, float[] panel, int at, int rows) {
     int tiles = (rows + Tiles.TALL - 1) / Tiles.TALL;
     int pace = (PANEL + tiles - 1) / tiles;
-    int span = pace * run.depth;
-    run.readAhead(run.b, Math.min(next, run.b.length - tiles * span), span, pace, tiles);
+    int length = run.depth * PANEL;
+    int step = tiles == 1 ? 0 : (length - pace * run.depth) / (tiles - 1);
+    run.readAhead(panel, Math.min(at, panel.length - length), step, pace, tiles);
   }
 
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
