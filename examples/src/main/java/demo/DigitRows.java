@@ -8,16 +8,16 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** Handwritten digits from a CSV file with the columns p0 to p63, each 0 to 16, and label. */
+/** Handwritten digits from digits.csv, whose columns are p0 to p63, each 0 to 16, and label. */
 final class DigitRows {
   private static final int PIXELS = 64;
   private static final float DARKEST = 16;
 
   private DigitRows() {}
 
-  static List<CSVRecord> read(Path file) throws IOException {
+  static List<CSVRecord> read() throws IOException {
     CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-    try (CSVParser parser = CSVParser.parse(file, StandardCharsets.UTF_8, format)) {
+    try (CSVParser parser = CSVParser.parse(DigitRows.class.getResource("digits.csv"), StandardCharsets.UTF_8, format)) {
       return parser.getRecords();
     }
   }

@@ -2,6 +2,7 @@ package demo;
 
 import dev.pretile.runtime.Tensor;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,17 +21,18 @@ public final class TrainDigits {
 
   private TrainDigits() {}
 
-  /** Takes the CSV file of the digits, and the file to save the trained model to. */
+  /** Takes the file to save the trained model to; without one, it uses a temporary file. */
   public static void main(String[] args) throws IOException {
-    if (args.length != 2) {
-      System.err.println("Usage: TrainDigits DIGITS.csv OUTPUT.safetensors");
+    if (args.length > 1) {
+      System.err.println("Usage: TrainDigits [OUTPUT.safetensors]");
       System.exit(2);
     }
-    double accuracy = trainAndScore(DigitRows.read(Path.of(args[0])), Path.of(args[1]));
+    Path checkpoint = args.length == 1 ? Path.of(args[0]) : Files.createTempFile("digits", ".safetensors");
+    double accuracy = trainAndScore(DigitRows.read(), checkpoint);
     System.out.printf(
         Locale.ROOT,
         "Reloaded from %s, it reads %.1f%% of the %d held-out digits.%n",
-        args[1],
+        checkpoint.toAbsolutePath(),
         100 * accuracy,
         HELD_OUT);
   }

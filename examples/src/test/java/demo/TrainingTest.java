@@ -2,6 +2,7 @@ package demo;
 
 import static com.google.common.truth.Truth.assertThat;
 import static com.google.common.truth.Truth.assertWithMessage;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.pretile.runtime.CompiledModel;
@@ -10,6 +11,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiFunction;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,7 +28,7 @@ class TrainingTest {
 
   @Test
   void cnnReadsHeldOutDigitsAfterReloading(@TempDir Path folder) throws IOException {
-    List<CSVRecord> rows = DigitRows.read(data("digits.csv"));
+    List<CSVRecord> rows = DigitRows.read();
 
     assertThat(TrainDigits.trainAndScore(rows, folder.resolve("cnn.safetensors"))).isAtLeast(0.97);
   }
@@ -67,15 +70,22 @@ class TrainingTest {
         (pixels, labels) -> model.train(Tensor.of(pixels, BATCH, 8, 8), labels).loss());
   }
 
+  private static List<CSVRecord> losses(Path run) throws IOException {
+    CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
+    try (CSVParser parser = CSVParser.parse(run.resolve("losses.csv"), UTF_8, format)) {
+      return parser.getRecords();
+    }
+  }
+
   private static void assertLosses(
       CompiledModel model,
       String network,
       String optimizer,
       BiFunction<float[], Tensor, Tensor> train)
       throws IOException {
-    List<CSVRecord> rows = DigitRows.read(data("digits.csv"));
+    List<CSVRecord> rows = DigitRows.read();
     model.load(data(network).resolve("initial.safetensors"));
-    for (CSVRecord expected : DigitRows.read(data(network).resolve(optimizer + "/losses.csv"))) {
+    for (CSVRecord expected : losses(data(network).resolve(optimizer))) {
       int step = Integer.parseInt(expected.get("step"));
       List<CSVRecord> batch = rows.subList(BATCH * step, BATCH * (step + 1));
       Tensor loss = train.apply(DigitRows.pixels(batch), Tensor.of(DigitRows.labels(batch), BATCH));
