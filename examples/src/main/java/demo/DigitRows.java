@@ -2,7 +2,6 @@ package demo;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -17,7 +16,9 @@ final class DigitRows {
 
   static List<CSVRecord> read() throws IOException {
     CSVFormat format = CSVFormat.DEFAULT.builder().setHeader().get();
-    try (CSVParser parser = CSVParser.parse(DigitRows.class.getResource("digits.csv"), StandardCharsets.UTF_8, format)) {
+    try (CSVParser parser =
+        CSVParser.parse(
+            DigitRows.class.getResource("digits.csv"), StandardCharsets.UTF_8, format)) {
       return parser.getRecords();
     }
   }

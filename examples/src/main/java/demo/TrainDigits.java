@@ -27,7 +27,8 @@ public final class TrainDigits {
       System.err.println("Usage: TrainDigits [OUTPUT.safetensors]");
       System.exit(2);
     }
-    Path checkpoint = args.length == 1 ? Path.of(args[0]) : Files.createTempFile("digits", ".safetensors");
+    Path checkpoint =
+        args.length == 1 ? Path.of(args[0]) : Files.createTempFile("digits", ".safetensors");
     double accuracy = trainAndScore(DigitRows.read(), checkpoint);
     System.out.printf(
         Locale.ROOT,

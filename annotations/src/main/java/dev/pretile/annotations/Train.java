@@ -69,6 +69,10 @@ public @interface Train {
    */
   boolean recompute() default false;
 
-  /** Weights that do not train, by name or by a pattern such as {@code "encoder.*"}. */
+  /**
+   * Weights that do not train, by name or by a pattern such as {@code "encoder.*"}. As in PyTorch,
+   * their layers' running statistics still move, unless a pattern covers statistics alone, as
+   * {@code "encoder.*.running_*"} does.
+   */
   String[] frozen() default {};
 }

@@ -59,7 +59,8 @@ final class BackwardPass {
                   + train.loss()
                   + "' is not computed from any trainable weight, so there is nothing to train.",
               train.frozen().isEmpty()
-                  ? "Compute it from a layer or a @Weight."
+                  ? "Compute it from a layer or a @Weight. Of an ONNX file, only initializers"
+                      + " train."
                   : "Freeze fewer weights."));
     }
     gradients.put(loss, g.filled(loss.dtype(), loss.shape(), train.lossScale()));

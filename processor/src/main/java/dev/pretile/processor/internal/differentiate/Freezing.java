@@ -26,8 +26,9 @@ public final class Freezing {
   private Freezing() {}
 
   /**
-   * Marks the weights that the patterns cover as fixed, and stops tracking the running statistics
-   * among them. The graph must still hold all of the model's weights.
+   * Marks the weights that the patterns cover as fixed. As in PyTorch, a frozen layer's running
+   * statistics still move; a pattern that covers nothing trainable is there to stop them. The graph
+   * must still hold all of the model's weights.
    */
   public static Graph freeze(Graph graph) {
     if (graph.mode() != Mode.TRAIN) {
@@ -37,10 +38,12 @@ public final class Freezing {
     List<Stored> weights =
         graph.stored().stream().filter(tensor -> !tensor.key().isEmpty()).toList();
     Set<Value> frozen = new HashSet<>();
+    Set<Value> untracked = new HashSet<>();
     List<Finding> errors = new ArrayList<>();
     for (String pattern : train.frozen()) {
       List<Stored> covered = weights.stream().filter(coveredBy(pattern)).toList();
-      covered.forEach(weight -> frozen.add(weight.value()));
+      Set<Value> stopped = covered.stream().anyMatch(Stored::trainable) ? frozen : untracked;
+      covered.forEach(weight -> stopped.add(weight.value()));
       if (covered.isEmpty()) {
         errors.add(coversNothing(pattern, weights, train));
       }
@@ -55,7 +58,7 @@ public final class Freezing {
             graph.nodes().stream()
                 .map(
                     node ->
-                        node.primitive() instanceof Track && frozen.contains(node.input(1))
+                        node.primitive() instanceof Track && untracked.contains(node.input(1))
                             ? Track.untracked(node)
                             : node)
                 .toList());
@@ -80,10 +83,16 @@ public final class Freezing {
   private static Finding coversNothing(String pattern, List<Stored> weights, TrainSettings train) {
     List<String> names = weights.stream().map(Stored::key).toList();
     String fix =
-        names.stream().anyMatch(name -> name.startsWith(pattern + "."))
-            ? "Write '" + pattern + ".*' for all the weights under that name."
-            : Spelling.suggest(
-                pattern, names, "Give a weight's whole name, in which * stands for any text.");
+        names.isEmpty()
+            ? "The model has none: an ONNX file's Constant nodes are not weights."
+            : names.stream().anyMatch(name -> name.startsWith(pattern + "."))
+                ? "Write '" + pattern + ".*' for all the weights under that name."
+                : Spelling.suggest(
+                    pattern,
+                    names,
+                    "Give a weight's whole name, such as '"
+                        + names.get(0)
+                        + "', in which * stands for any text.");
     return Finding.error(
         Code.UNKNOWN_NAME,
         train.origin(),

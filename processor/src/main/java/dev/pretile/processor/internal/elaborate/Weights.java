@@ -7,8 +7,10 @@ import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.ir.GraphBuilder;
 import dev.pretile.processor.internal.ir.Target;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.runtime.internal.checkpoint.StateKeys;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorType;
+import dev.pretile.runtime.internal.safetensors.Safetensors;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -52,6 +54,11 @@ final class Weights {
     if (name.isEmpty()) {
       throw new Rejection(
           Code.BAD_MEMBER, "@Name leaves this weight with no name at all.", "Give it one.");
+    } else if (StateKeys.isTrainingState(name) || name.equals(Safetensors.METADATA_KEY)) {
+      throw new Rejection(
+          Code.DUPLICATE_NAME,
+          "The weight's name '" + name + "' is reserved in saved files.",
+          "Rename the field, or change its @Name.");
     }
     Buffer data = startingValues.of(name, type, start, builder.target());
     return builder.weight(name, type.shape(), data, trainable, origin);

@@ -126,7 +126,8 @@ public final class OpRegistry {
     if (count < op.minInputs() || count > op.maxInputs()) {
       throw new Rejection(
           Code.WRONG_INPUT_COUNT,
-          op.type() + " takes " + op.inputCount() + " input(s), but has " + count + ".");
+          op.type() + " takes " + op.inputCount() + " input(s), but has " + count + ".",
+          "Give it that many, in order; an annotation lists them in 'in'.");
     }
     for (String name : new TreeSet<>(call.attributes().keySet())) {
       if (!op.attributes().contains(name)) {

@@ -113,6 +113,19 @@ class CheckpointTest {
   }
 
   @Test
+  void aStepWithoutOptimizerStateAsPlainSgdSavesResetsTheOptimizer() throws IOException {
+    Path file = edited(tensors -> tensors.keySet().removeIf(name -> name.contains("exp_avg")));
+    CompiledModel used = trained(adam.model());
+
+    used.load(file);
+
+    Map<String, Safetensors.Entry> state = SafetensorsReader.read(Training.saved(used)).tensors();
+    assertThat(state.get("pretile.step").data().getLong(0)).isEqualTo(0);
+    assertThat(state.get("pretile.exp_avg.y.bias").data().toDoubles()).isEqualTo(new double[4]);
+    assertThat(used.run(X)).isEqualTo(trained(adam.model()).run(X));
+  }
+
+  @Test
   void savedFileServesAModelThatDoesNotTrain() throws IOException {
     CompiledModel model = trained(adam.model());
     CompiledModel frozen =

@@ -90,6 +90,27 @@ class ModesTest {
   }
 
   @Test
+  void aFrozenLayersStatisticsStillMove() {
+    CompiledModel model =
+        TestBuild.compile(
+                """
+                @Model @Train(learningRate = 1, frozen = "norm.*") class Net {
+                  @Input("2, 1") Tensor x;
+                  @BatchNorm(momentum = 0.5) Tensor norm;
+                  @Linear(units = 1) Tensor head;
+                  @ReduceSum Tensor loss;
+                }
+                """)
+            .model();
+
+    model.train(Map.of("x", Tensor.of(new float[] {0, 2}, 2, 1)));
+
+    Training.assertNear(model.weight("norm.running_mean"), 1e-6, 0.5);
+    Training.assertNear(model.weight("norm.running_var"), 1e-6, 1.5);
+    Training.assertNear(model.weight("norm.bias"), 0, 0);
+  }
+
+  @Test
   void importedModelTrainsAllButScalarsAndStatistics() {
     byte[] file =
         OnnxBuilder.model(17)

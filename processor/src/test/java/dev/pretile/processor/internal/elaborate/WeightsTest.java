@@ -51,6 +51,19 @@ class WeightsTest {
   }
 
   @Test
+  void refusesAWeightLargerThanTheChipAndNamesThatFilesReserve() {
+    Mistakes.assertReported(
+        """
+        @Model class Net {
+          @Input("1, 30000") Tensor x;
+          @Linear(units = 60000) @Output Tensor wide; // out-of-memory: 'wide.weight' | 7,200,000,000
+          @Linear(in = "x", units = 1) Tensor pretile; // duplicate-name: 'pretile.weight' is reserved
+          @Weight("1") @Name("__metadata__") Tensor w; // duplicate-name: is reserved
+        }
+        """);
+  }
+
+  @Test
   void thePaddingRowStartsAtZeroAndDoesNotTrain() {
     CompiledModel model =
         TestBuild.compile(

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -118,6 +119,8 @@ public final class Checkpoint {
   private static String describe(IOException e) {
     if (e instanceof NoSuchFileException) {
       return "no such file or folder";
+    } else if (e instanceof FileSystemException failure && failure.getReason() != null) {
+      return failure.getReason();
     }
     return e instanceof AccessDeniedException ? "access is denied" : String.valueOf(e.getMessage());
   }

@@ -46,7 +46,7 @@ final class Loader {
    */
   Map<Integer, Buffer> changes() {
     checkVersion();
-    boolean resumes = Checkpoint.trains(bundle) && unused.stream().anyMatch(this::isResumable);
+    boolean resumes = resumes();
     for (int index = 0; index < bundle.state().size(); index++) {
       StateTensor tensor = bundle.state().get(index);
       if (tensor.kind() == StateTensor.Kind.WEIGHT
@@ -64,6 +64,15 @@ final class Loader {
     }
     refuseIfAnyProblem();
     return changes;
+  }
+
+  /** Plain SGD saves a step but no optimizer state, so another optimizer starts afresh from it. */
+  private boolean resumes() {
+    boolean needsSlots =
+        bundle.state().stream().anyMatch(tensor -> StateKeys.isSlot(tensor.name()));
+    return Checkpoint.trains(bundle)
+        && unused.stream()
+            .anyMatch(name -> isResumable(name) && (!needsSlots || StateKeys.isSlot(name)));
   }
 
   private boolean isResumable(String name) {

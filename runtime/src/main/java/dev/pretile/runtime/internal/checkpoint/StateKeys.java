@@ -22,6 +22,12 @@ public final class StateKeys {
     return "buffer " + buffer;
   }
 
+  /** Whether this names one of a weight's optimizer tensors. */
+  static boolean isSlot(String name) {
+    return isTrainingState(name) && !name.equals(STEP) && !name.equals(LEARNING_RATE);
+  }
+
+  /** Whether this names anything that training adds to the weights. */
   public static boolean isTrainingState(String name) {
     return name.startsWith(PREFIX);
   }

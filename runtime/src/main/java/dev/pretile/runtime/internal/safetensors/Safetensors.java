@@ -19,7 +19,8 @@ public record Safetensors(
   /** The most bytes that the format allows a header. */
   static final int MAX_HEADER_BYTES = 100_000_000;
 
-  static final String METADATA_KEY = "__metadata__";
+  /** The one name in a header that is not a tensor's. */
+  public static final String METADATA_KEY = "__metadata__";
 
   /** Data moves in pieces of this many elements, so that no tensor is ever held twice. */
   static final int CHUNK_ELEMENTS = 1 << 16;
