@@ -2,6 +2,7 @@ package dev.pretile.processor.internal;
 
 import dev.pretile.processor.internal.lower.BundleWriter;
 import dev.pretile.processor.internal.lower.StateTable;
+import dev.pretile.processor.internal.report.HtmlReport;
 import dev.pretile.processor.internal.report.JsonReport;
 import dev.pretile.processor.internal.report.Reported;
 import dev.pretile.runtime.internal.program.Bundle;
@@ -20,6 +21,10 @@ public record Compilation(Bundle bundle, StateTable state, List<Reported> progra
   /** Writes the weights resource. */
   public void writeWeights(OutputStream out) throws IOException {
     state.write(out);
+  }
+
+  public String reportHtml() {
+    return HtmlReport.write(bundle.model(), programs);
   }
 
   public String reportJson() {

@@ -108,6 +108,9 @@ final class ModelBuild {
     write(
         create(StandardLocation.SOURCE_OUTPUT, name.packageName(), name.reportFile("report.json")),
         compilation.reportJson().getBytes(UTF_8));
+    write(
+        create(StandardLocation.SOURCE_OUTPUT, name.packageName(), name.reportFile("report.html")),
+        compilation.reportHtml().getBytes(UTF_8));
   }
 
   private FileObject create(StandardLocation location, String packageName, String file)

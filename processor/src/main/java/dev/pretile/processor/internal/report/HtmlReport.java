@@ -1,0 +1,53 @@
+package dev.pretile.processor.internal.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.gson.GsonBuilder;
+import com.google.gson.JsonObject;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The build report for people: one page that needs no other file. Its scripts draw the views from
+ * embedded data, so the build only pays for writing that data.
+ */
+public final class HtmlReport {
+  /** In the order of their dependence. */
+  private static final List<String> SCRIPTS =
+      List.of(
+          "dom.js",
+          "blocks.js",
+          "layout.js",
+          "graph.js",
+          "timeline.js",
+          "memory.js",
+          "tiles.js",
+          "tables.js",
+          "main.js");
+
+  private HtmlReport() {}
+
+  public static String write(String model, List<Reported> programs) {
+    JsonObject data = JsonReport.tree(model, programs);
+    data.add("details", JsonReport.array(programs, PageDetails::of));
+    String scripts = SCRIPTS.stream().map(HtmlReport::resource).collect(Collectors.joining("\n"));
+    // The data goes in last, so that no name in it is taken for a placeholder. Gson escapes '<', so
+    // no name can end the element either.
+    return resource("page.html")
+        .replace("{{style}}", resource("page.css"))
+        .replace("{{scripts}}", scripts)
+        .replace("{{data}}", new GsonBuilder().serializeNulls().create().toJson(data));
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = requireNonNull(HtmlReport.class.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+// The bytes that are live on an IPU at each step of the schedule, and the tensors that hold them.
+
+const MEMORY_PLOT = {left: 76, top: 22, height: 220};
+
+function liveBytes(program, {residents, lifetimes}) {
+  const size = name => program.tensors.get(name).bytes;
+  const resident = sum(residents.map(size));
+  const live = new Array(Math.max(1, program.ops.length) + 1).fill(0);
+  live[0] = resident;
+  for (const [name, first, last] of lifetimes) {
+    live[first] += size(name);
+    live[last + 1] -= size(name);
+  }
+  for (let step = 1; step < live.length; step++) live[step] += live[step - 1];
+  return {resident, live: live.slice(0, Math.max(1, program.ops.length))};
+}
+
+function liveTable(program, {residents, lifetimes}, step) {
+  const rows = [
+    ...lifetimes
+      .filter(([, first, last]) => first <= step && step <= last)
+      .map(([name, first, last]) => ({...program.tensors.get(name), life: `${first} to ${last}`})),
+    ...residents.map(name => ({...program.tensors.get(name), life: 'all'})),
+  ].sort((a, b) => b.bytes - a.bytes);
+  return pagedTable([
+    ['Tensor', tensor => tensor.name, 'name'],
+    ['Kind', tensor => words(tensor.kind)],
+    ['Steps', tensor => tensor.life, 'number'],
+    ['Size', tensor => bytes(tensor.bytes), 'number'],
+  ], rows, 6);
+}
+
+function paintMemory(pen, width, {resident, live}, colour, marked) {
+  const {left, top, height} = MEMORY_PLOT;
+  const peak = Math.max(1, largest(live));
+  const toX = step => left + step / live.length * (width - left);
+  const toY = value => top + height * (1 - value / peak);
+  for (const value of [0, 0.25, 0.5, 0.75, 1].map(part => part * peak)) {
+    paintBox(pen, LINE, left, toY(value), width, 1);
+    paintText(pen, bytes(value), left - 6, toY(value), 'right');
+  }
+  live.forEach((value, step) => {
+    const x = Math.floor(toX(step));
+    paintBox(pen, colour, x, toY(value), Math.max(1, Math.floor(toX(step + 1)) - x),
+      toY(0) - toY(value));
+  });
+  paintBox(pen, '#cdd4dd', left, toY(resident), width, toY(0) - toY(resident));
+  for (const step of ticks(0, (live.length - 1) * 0.97, width / 90)) {
+    paintText(pen, count(step), toX(step + 0.5), toY(0) + 12, 'center');
+  }
+  const x = toX(marked + 0.5);
+  paintBox(pen, '#1d2733', x, top - 6, 1, height + 6);
+  paintText(pen, bytes(live[marked]), x, 8, x > width / 2 ? 'right' : 'left', '#1d2733');
+}
+
+function ipuMemory(program, ipu) {
+  const memory = program.details.ipus[ipu];
+  const curve = liveBytes(program, memory);
+  const steps = curve.live.length;
+  const peak = curve.live.indexOf(largest(curve.live));
+  let marked = peak;
+  const canvas = chart('Live memory', MEMORY_PLOT.top + MEMORY_PLOT.height + 22,
+    (pen, width) => paintMemory(pen, width, curve, ipuColour(ipu), marked));
+  const stepAt = x => clamp(
+    Math.floor((x - MEMORY_PLOT.left) / (canvas.clientWidth - MEMORY_PLOT.left) * steps),
+    0, steps - 1);
+  const describe = step =>
+    `${bytes(curve.live[step])} at step ${count(step)}, ${program.ops[step]?.name ?? 'the end'}`;
+  const list = html('div');
+  function mark(step) {
+    marked = step;
+    list.replaceChildren(html('h3', {}, `${step === peak ? 'Peak: ' : ''}${describe(step)}`),
+      liveTable(program, memory, step));
+    canvas.redraw();
+  }
+  withTip(canvas, x => describe(stepAt(x)));
+  canvas.addEventListener('click', event => mark(stepAt(event.offsetX)));
+  mark(peak);
+  const legend = tools(button('Go to the peak', () => mark(peak)),
+    swatch(ipuColour(ipu), 'Temporaries'), swatch('#cdd4dd', 'Inputs and stored tensors'));
+  return html('div', {class: 'columns'}, html('div', {}, legend, canvas), list);
+}
+
+function memoryView(program) {
+  const peaks = program.details.ipus.map((_, ipu) => program.ipus[ipu].peakBytes);
+  const fullest = peaks.indexOf(largest(peaks));
+  const holder = html('div', {}, ipuMemory(program, fullest));
+  const onchange = ({target}) => holder.replaceChildren(ipuMemory(program, target.selectedIndex));
+  const chooser = html('select', {'aria-label': 'IPU', onchange},
+    peaks.map((_, ipu) => html('option', {}, `IPU ${ipu}`)));
+  chooser.selectedIndex = fullest;
+  chooser.hidden = peaks.length === 1;
+  return section('memory', 'Live memory', 'Over the schedule. Click a step for its tensors. ',
+    chooser, holder);
+}

@@ -1,0 +1,34 @@
+// A map of the most memory that each compute tile ever needs.
+
+const heat = part => `hsl(${50 - 55 * part} 85% ${88 - 50 * part}%)`;
+
+function tileMap(bytesByTile, ipu, capacity, fullest) {
+  const columns = Math.min(64, bytesByTile.length);
+  const rows = Math.ceil(bytesByTile.length / columns);
+  const rowHeight = clamp(Math.floor(180 / rows), 8, 28);
+  const canvas = chart(`Tiles of IPU ${ipu}`, rows * rowHeight, (pen, width) =>
+    bytesByTile.forEach((held, tile) => paintBox(pen, held ? heat(held / fullest) : '#eef1f5',
+      tile % columns * width / columns, Math.floor(tile / columns) * rowHeight,
+      width / columns - 1, rowHeight - 1)));
+  withTip(canvas, (x, y) => {
+    const tile = Math.floor(y / rowHeight) * columns + Math.floor(x / canvas.clientWidth * columns);
+    return tile in bytesByTile ? `Tile ${tile}: ${plural(bytesByTile[tile], 'byte')}` : null;
+  });
+  const most = largest(bytesByTile);
+  const used = bytesByTile.filter(held => held).length;
+  return html('div', {},
+    html('h3', {}, `IPU ${ipu} `, note(`${count(used)} of ${plural(bytesByTile.length, 'tile')} ` +
+      `used; the fullest has ${bytes(most)}, ${percent(most, capacity)} of its room`)),
+    canvas);
+}
+
+function tilesView({details}) {
+  const fullest = largest(details.ipus.map(ipu => largest(ipu.bytesByTile)));
+  const ramp = `background:linear-gradient(to right,${[0, 0.5, 1].map(heat)})`;
+  return section('tiles', 'Memory by tile',
+    `The most that each compute tile ever needs, of its ${bytes(details.tileBytes)}.`,
+    tools(swatch('#eef1f5', 'Unused'), '1 B', html('span', {class: 'ramp', style: ramp}),
+      bytes(fullest)),
+    html('div', {class: 'columns'}, details.ipus.map(
+      ({bytesByTile}, ipu) => tileMap(bytesByTile, ipu, details.tileBytes, fullest))));
+}
