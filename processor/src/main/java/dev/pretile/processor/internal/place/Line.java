@@ -7,6 +7,7 @@ import dev.pretile.processor.internal.ir.Prices;
 import dev.pretile.processor.internal.ir.Role;
 import dev.pretile.processor.internal.ir.TrainSettings;
 import dev.pretile.processor.internal.ir.Value;
+import dev.pretile.processor.internal.primitive.RemoteAccess;
 import dev.pretile.runtime.internal.program.Mode;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -62,14 +63,23 @@ final class Line {
    */
   long[] cutCycles(long[] cycles) {
     long total = Arrays.stream(cycles).sum();
-    long[] groupsCut =
-        crossing(node -> Stream.ofNullable(node.directives().multiConv()), group -> 1);
+    long[] groupsCut = crossing(this::groupsOf, group -> 1);
     long[] costs = new long[crossing.length];
     for (int cut = 1; cut < nodes.size(); cut++) {
       long copy = crossing[cut] == 0 ? 0 : prices.copyCycles(crossing[cut]);
       costs[cut] = copy * (training ? 2 : 1) + (groupsCut[cut] > 0 ? total : 0);
     }
     return costs;
+  }
+
+  /**
+   * What a cut should not part: convolutions planned together, and a pipeline's uses of a remote
+   * buffer.
+   */
+  private Stream<Object> groupsOf(Node node) {
+    return graph.settings().device().pipeline() && node.primitive() instanceof RemoteAccess access
+        ? Stream.of(access.buffer())
+        : Stream.ofNullable(node.directives().multiConv());
   }
 
   private <T> long[] crossing(Function<Node, Stream<T>> touched, ToLongFunction<T> weight) {

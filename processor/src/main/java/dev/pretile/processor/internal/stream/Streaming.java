@@ -29,6 +29,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores each such tensor as soon as it is computed, and loads it again just before each run of its
@@ -43,6 +44,9 @@ public final class Streaming {
 
   private static final int NEAR = 8;
   private static final int PHASES_KEPT = 2;
+
+  /** A tensor above one part in this many of the memory is not loaded just to be copied. */
+  private static final int LARGE_PART = 3;
 
   /** Elements that lie within a tensor in storage, and the load that fetches just them. */
   private record Window(Value root, Move load, Node node, boolean whole) {}
@@ -117,7 +121,7 @@ public final class Streaming {
 
   /** The members of a group run at one moment, so no transfer comes between them. */
   private void visit(List<Node> moment) {
-    if (moment.size() == 1 && opensWindow(moment.get(0))) {
+    if (moment.size() == 1 && staysInStorage(moment.get(0))) {
       return;
     }
     position++;
@@ -147,28 +151,47 @@ public final class Streaming {
     }
   }
 
-  /** A reshape or slice of a tensor in storage does nothing until something reads it. */
-  private boolean opensWindow(Node node) {
-    boolean reshapes = node.primitive() instanceof Reshape;
-    if (!(reshapes || node.primitive() instanceof Slice)
-        || !mustMove(graph, node.output())
-        || uses.isResult(node.output())) {
+  /**
+   * A reshape or slice of a tensor in storage does nothing until something reads it. A result needs
+   * bytes of its own, though, and so does a slice too large to load, whose readers slice it again.
+   */
+  private boolean staysInStorage(Node node) {
+    Window window = windowOf(node);
+    if (window == null) {
       return false;
+    }
+    Value output = node.output();
+    boolean result = uses.isResult(output);
+    if (output.bytes() > ipuBytes / LARGE_PART && (result || !window.whole())) {
+      builder.keep(
+          node.withPrimitive(
+              new InStorage(window.load(), graph.linkTo(output), 2 * output.bytes()),
+              List.of(window.root())));
+      bear(output);
+      return true;
+    }
+    if (!result) {
+      windows.put(output, window);
+    }
+    return !result;
+  }
+
+  private @Nullable Window windowOf(Node node) {
+    boolean reshapes = node.primitive() instanceof Reshape;
+    if (!(reshapes || node.primitive() instanceof Slice) || !mustMove(graph, node.output())) {
+      return null;
     }
     Window outer = windows.get(node.input(0));
     if (outer == null ? !isReadInPieces(node) : !(reshapes || outer.whole())) {
-      return false;
+      return null;
     }
     Value root = outer == null ? node.input(0) : outer.root();
     Params walk = outer != null && reshapes ? outer.load().walk() : node.kernelCall().params();
-    windows.put(
-        node.output(),
-        new Window(
-            root,
-            new Move(true, graph.linkTo(root), walk, node.output().shape()),
-            node,
-            reshapes && (outer == null || outer.whole())));
-    return true;
+    return new Window(
+        root,
+        new Move(true, graph.linkTo(root), walk, node.output().shape()),
+        node,
+        reshapes && (outer == null || outer.whole()));
   }
 
   /** A small tensor that a node has just computed is cheaper to slice where it is. */

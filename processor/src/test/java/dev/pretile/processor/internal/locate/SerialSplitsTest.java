@@ -90,6 +90,21 @@ class SerialSplitsTest {
         Numbers.random(5, 11, 1, 60, 60));
   }
 
+  @Test
+  void largeSlicesAndResultsAreCopiedWithoutBeingLoaded() {
+    assertRunsAsOnChip(
+        """
+        @Model %s class Net {
+          @Input("400, 1") Tensor x;
+          @Linear(units = 500) Tensor wide;
+          @Split(axis = 1, outputs = 2) Tensor halves;
+          @Concat(in = {"halves.1", "halves.0"}, axis = 1) Tensor swapped;
+          @Reshape(to = "500, 400") @Output Tensor y;
+        }
+        """,
+        Numbers.random(6, 400, 1));
+  }
+
   private static void assertRunsAsOnChip(String source, Tensor x) {
     Numbers.assertClose(
         split(source).run(Map.of("x", x)).get("y"),

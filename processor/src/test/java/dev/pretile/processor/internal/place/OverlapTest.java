@@ -3,8 +3,10 @@ package dev.pretile.processor.internal.place;
 import static com.google.common.truth.Truth.assertThat;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.google.gson.JsonObject;
 import dev.pretile.processor.testing.Examples;
 import dev.pretile.processor.testing.Numbers;
+import dev.pretile.processor.testing.Reports;
 import dev.pretile.processor.testing.TestBuild;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.RunOptions;
@@ -87,6 +89,23 @@ class OverlapTest {
             "row",
             Tensor.of(new int[] {0, 1, 1, 0})));
     assertThat(model.remoteBuffer(0)).isEqualTo(Tensor.of(new float[] {1, 3, 4, 2}, 2, 2, 1));
+  }
+
+  @Test
+  void anAutomaticPipelineKeepsABuffersUsesInOneStage() {
+    JsonObject program =
+        TestBuild.compile(
+                """
+                @Model @Device(ipus = 2, pipeline = true, microBatches = 2) class Net {
+                  @Input("4, 6") Tensor x;
+                  @Linear(units = 6) Tensor first;
+                  @RemoteStore(in = "first", buffer = 1) Void store;
+                  @RemoteLoad(buffer = 1) Tensor load;
+                  @Linear(units = 6) @Output Tensor y;
+                }
+                """)
+            .program("run");
+    assertThat(Reports.ipuOf(program, "load")).isEqualTo(Reports.ipuOf(program, "store"));
   }
 
   private static float[] swap(CompiledModel model, float value, int to, int from) {
