@@ -68,7 +68,10 @@ final class Patches {
       shifts[tap] = (tap - tap % period) * outer.dilation() / outer.stride();
     }
     extraRows = shifts[shifts.length - 1];
-    boolean copiesFlat = outer.stride() == 1 && inputRow == outputRow;
+    boolean copiesFlat =
+        outer.stride() == 1
+            && inputRow == outputRow * axes.get(axes.size() - 1).stride()
+            && inputRow <= 2 * outputRow;
     if (!identity
         && !copiesFlat
         && outputRow < SHORTEST_ROW

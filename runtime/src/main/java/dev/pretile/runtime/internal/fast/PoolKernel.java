@@ -6,18 +6,16 @@ import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Pooling;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Buffer;
+import dev.pretile.runtime.internal.memory.Shape;
 import org.jspecify.annotations.Nullable;
 
-/** Maxima, sums and means of windows, merging the runs that each tap reads. */
+/** Maxima, sums and means of windows, taken along one axis after the other. */
 final class PoolKernel extends DividedKernel {
-  private static final int BAND_POSITIONS = 1024;
-
   private final Routines routines;
-  private final Patches patches;
-  private final boolean isMax;
+  private final PoolPass[] passes;
   private final int planes;
-  private final int bandRows;
-  private final int[] offsets;
+  private final int inputPlane;
+  private final int outputPlane;
 
   /** For a mean, what each position of a plane is divided by. */
   private final float @Nullable [] divisors;
@@ -25,13 +23,25 @@ final class PoolKernel extends DividedKernel {
   PoolKernel(KernelCall call, Pooling pooling, Routines routines) {
     this.routines = routines;
     Window window = Window.from(call.params());
-    patches = new Patches(window, call.inputShape(0), call.outputShape(), routines);
-    isMax = pooling == Pooling.MAX;
-    planes = call.outputShape().count(0, 2);
-    bandRows = evenShare(patches.rows(), ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
-    offsets = patches.offsets(1, bandRows);
+    Shape shape = call.inputShape(0);
+    planes = shape.count(0, 2);
+    inputPlane = shape.count() / planes;
+    outputPlane = call.outputShape().count() / planes;
+    passes = new PoolPass[window.rank()];
+    for (int axis = 0; axis < passes.length; axis++) {
+      Shape pooled = shape.with(2 + axis, call.outputShape().size(2 + axis));
+      passes[axis] =
+          new PoolPass(
+              window,
+              axis,
+              shape,
+              pooled,
+              pooling == Pooling.MAX ? Binary.MAX : Binary.ADD,
+              routines);
+      shape = pooled;
+    }
     divisors =
-        isMax || pooling == Pooling.SUM
+        pooling == Pooling.MAX || pooling == Pooling.SUM
             ? null
             : divisors(call, window, pooling == Pooling.MEAN_WITH_PADS);
   }
@@ -67,33 +77,27 @@ final class PoolKernel extends DividedKernel {
 
   @Override
   long work() {
-    return (long) planes * patches.outputPlane() * offsets.length * PASS_WORK;
+    return 4L * planes * inputPlane * PASS_WORK;
   }
 
   @Override
   void run(int from, int to, Buffer[] inputs, Buffer output, Scratch scratch) {
-    float[] y = output.floats();
-    float padding = isMax ? Float.NEGATIVE_INFINITY : 0;
     for (int plane = from; plane < to; plane++) {
-      int xAt = inputs[0].offset() + plane * patches.inputPlane();
-      int yAt = output.offset() + plane * patches.outputPlane();
-      for (int row = 0; row < patches.rows(); row += bandRows) {
-        int rows = Math.min(bandRows, patches.rows() - row);
-        float[] staged =
-            patches.stage(
-                inputs[0].floats(), xAt, 1, row, rows, bandRows, padding, scratch.patches);
-        merge(staged, y, yAt + row * patches.rowLength(), rows * patches.rowLength());
+      float[] x = inputs[0].floats();
+      int xAt = inputs[0].offset() + plane * inputPlane;
+      for (int axis = 0; axis < passes.length - 1; axis++) {
+        float[] pooled =
+            (axis % 2 == 0 ? scratch.partial : scratch.total).atLeast(passes[axis].outputPlane());
+        passes[axis].pool(x, xAt, pooled, 0, scratch.patches);
+        x = pooled;
+        xAt = 0;
       }
+      float[] y = output.floats();
+      int yAt = output.offset() + plane * outputPlane;
+      passes[passes.length - 1].pool(x, xAt, y, yAt, scratch.patches);
       if (divisors != null) {
-        routines.combine(Binary.DIV, y, yAt, divisors, 0, y, yAt, divisors.length);
+        routines.combine(Binary.DIV, y, yAt, divisors, 0, y, yAt, outputPlane);
       }
-    }
-  }
-
-  private void merge(float[] staged, float[] y, int at, int n) {
-    System.arraycopy(staged, offsets[0], y, at, n);
-    for (int tap = 1; tap < offsets.length; tap++) {
-      routines.combine(isMax ? Binary.MAX : Binary.ADD, y, at, staged, offsets[tap], y, at, n);
     }
   }
 }

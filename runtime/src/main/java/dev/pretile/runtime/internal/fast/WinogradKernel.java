@@ -23,7 +23,7 @@ final class WinogradKernel extends DividedKernel {
   private static final int BAND_COLUMNS = 224;
   private static final int FEWEST_CHANNELS = 16;
   private static final int FEWEST_FILTERS = 8;
-  private static final int NARROWEST_IMAGE = 14;
+  private static final int NARROWEST_IMAGE = 12;
   private static final int UNIT = Multiplier.COLUMN_UNIT;
 
   /** With fewer bands than this, threads share out the output channels too. */
@@ -204,7 +204,9 @@ final class WinogradKernel extends DividedKernel {
       int tileCount,
       Scratch scratch) {
     float[] sums = scratch.partial.atLeast(Math.multiplyExact(POINTS * filters, plane));
-    int columns = (tileCount - 1) * pitch + across.output();
+    // Whole vectors are cheaper than an edge, and each plane has room for the surplus.
+    int columns =
+        ceilDiv((tileCount - 1) * pitch + across.output(), Routines.SUM_LANES) * Routines.SUM_LANES;
     Product product = scratch.product;
     for (int point = 0; point < POINTS; point++) {
       product.left.set(weights, (point * filters + filter) * depth, weightLayout);

@@ -23,10 +23,11 @@ final class Shuffles {
     return halves;
   }
 
-  /** Reads {@code 2 * n} elements. */
+  /** Reads {@code 2 * n} elements. The last vector moves back to end with them. */
   static void everyOther(float[] x, int xAt, float[] y, int yAt, int n) {
     VectorMask<Float> upperHalf = fromArray(SPECIES, HALVES, 0).eq(1);
-    for (int i = 0; i < n; i += LANES) {
+    for (int next = 0; next < n; next += LANES) {
+      int i = Math.min(next, n - LANES);
       FloatVector lower = fromArray(SPECIES, x, xAt + 2 * i).rearrange(EVENS_TWICE);
       FloatVector upper = fromArray(SPECIES, x, xAt + 2 * i + LANES).rearrange(EVENS_TWICE);
       lower.blend(upper, upperHalf).intoArray(y, yAt + i);

@@ -103,7 +103,8 @@ public final class VectorRoutines implements Routines {
   @Override
   public void everyOther(float[] x, int xAt, float[] y, int yAt, int n) {
     // The odd element after the last one wanted may lie beyond the array.
-    int whole = Math.min(n, (x.length - xAt) / 2) & -Lanes.LANES;
+    int readable = Math.min(n, (x.length - xAt) / 2);
+    int whole = readable < Lanes.LANES ? 0 : readable;
     Shuffles.everyOther(x, xAt, y, yAt, whole);
     if (whole < n) {
       tails.everyOther(x, xAt + 2 * whole, y, yAt + whole, n - whole);
