@@ -2,8 +2,12 @@ package demo.spark;
 
 import static org.apache.spark.sql.functions.col;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
@@ -16,7 +20,7 @@ public final class ScoreParquet {
   private ScoreParquet() {}
 
   /** Takes the input folder, a safetensors file and the output folder. */
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     if (args.length != 3) {
       System.err.println("Usage: ScoreParquet INPUT WEIGHTS.safetensors OUTPUT");
       System.exit(2);
@@ -29,16 +33,17 @@ public final class ScoreParquet {
   }
 
   /** Returns the id of an executor for each time that the weights were loaded. */
-  static List<String> score(SparkSession spark, String input, Path weights, String output) {
-    spark.sparkContext().addFile(weights.toUri().toString());
+  static List<String> score(SparkSession spark, String input, Path weights, String output)
+      throws IOException {
+    Broadcast<byte[]> bytes =
+        JavaSparkContext.fromSparkContext(spark.sparkContext())
+            .broadcast(Files.readAllBytes(weights));
     CollectionAccumulator<String> loads = spark.sparkContext().collectionAccumulator("loads");
     Dataset<Row> rows =
         spark.read().parquet(input).select(col("id"), col("features").cast("array<float>"));
     StructType scored =
         new StructType().add(rows.schema().apply("id")).add("logits", "array<float>");
-    rows.mapPartitions(new Scorer(weights.getFileName().toString(), loads), Encoders.row(scored))
-        .write()
-        .parquet(output);
+    rows.mapPartitions(new Scorer(bytes, loads), Encoders.row(scored)).write().parquet(output);
     return loads.value();
   }
 }

@@ -5,6 +5,7 @@ import dev.pretile.runtime.RunOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.FloatBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -13,8 +14,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.SparkFiles;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.util.CollectionAccumulator;
@@ -22,28 +23,32 @@ import org.apache.spark.util.CollectionAccumulator;
 /**
  * Turns rows of (id, features) into rows of (id, logits), a batch at a time.
  *
- * @param weightsFile the name of a file that was added to the Spark context
+ * @param weights the bytes of a safetensors file
  * @param loads gets an executor's id each time that it loads the weights
  */
-record Scorer(String weightsFile, CollectionAccumulator<String> loads)
+record Scorer(Broadcast<byte[]> weights, CollectionAccumulator<String> loads)
     implements MapPartitionsFunction<Row, Row> {
 
   /** Static, so that all the tasks in an executor share one model; {@code run} is thread-safe. */
-  private static final Map<Path, CompiledClassifier> MODELS = new ConcurrentHashMap<>();
+  private static final Map<Long, CompiledClassifier> MODELS = new ConcurrentHashMap<>();
 
   @Override
   public Iterator<Row> call(Iterator<Row> rows) {
-    CompiledClassifier model =
-        MODELS.computeIfAbsent(Path.of(SparkFiles.get(weightsFile)), this::load);
+    CompiledClassifier model = MODELS.computeIfAbsent(weights.id(), id -> load());
     Iterator<List<Row>> batches = Iterators.partition(rows, Classifier.BATCH);
     return Iterators.concat(Iterators.transform(batches, batch -> score(model, batch)));
   }
 
-  private CompiledClassifier load(Path weights) {
+  private CompiledClassifier load() {
     // Spark already gives each core a task.
     CompiledClassifier model = CompiledClassifier.create(RunOptions.defaults().withThreads(1));
     try {
-      model.load(weights);
+      Path file = Files.write(Files.createTempFile("weights", ".safetensors"), weights.value());
+      try {
+        model.load(file);
+      } finally {
+        Files.delete(file);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
