@@ -59,9 +59,9 @@ final class AccuracyFigures {
     StringBuilder svg =
         new StringBuilder(
             """
-            <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 730 370" font-family="sans-serif" font-size="12">
+            <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 750 370" font-family="sans-serif" font-size="12">
             <title>Estimated cycles divided by published cycles</title>
-            <rect width="730" height="370" fill="white"/>
+            <rect width="750" height="370" fill="white"/>
             <text transform="translate(16 170) rotate(-90)" text-anchor="middle">Estimate / published</text>
             """);
     svg.append(text(LEFT + WIDTH / 2.0, TOP + HEIGHT + 40, "middle", "Published cycles"));
@@ -81,6 +81,7 @@ final class AccuracyFigures {
         c ->
             svg.append(
                 dot(x((double) c.published().cycles()), y(c.ratio()), c.published().kind())));
+    svg.append("<rect x=\"485\" y=\"21\" width=\"214\" height=\"72\" fill=\"white\"/>\n");
     double y = TOP - 4;
     for (Kind kind : Kind.values()) {
       y += 16;
