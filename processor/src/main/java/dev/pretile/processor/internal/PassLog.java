@@ -8,12 +8,15 @@ import dev.pretile.processor.internal.ir.Printer;
 import dev.pretile.processor.internal.ir.Verifier;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -30,12 +33,21 @@ final class PassLog {
   private final Origin model;
   private final Consumer<Finding> notes;
   private final List<String> printed;
+  private final Set<String> printable = new LinkedHashSet<>();
   private final boolean timed;
   private final Map<String, Long> nanos = new LinkedHashMap<>();
-  private final long start = System.nanoTime();
-  private long lastWord = start;
+  private final LongSupplier nanoClock;
+  private final long start;
+  private long lastWord;
 
   PassLog(Origin model, Map<String, String> options, Consumer<Finding> notes) {
+    this(model, options, notes, System::nanoTime);
+  }
+
+  PassLog(Origin model, Map<String, String> options, Consumer<Finding> notes, LongSupplier nanoClock) {
+    this.nanoClock = nanoClock;
+    start = nanoClock.getAsLong();
+    lastWord = start;
     this.model = model;
     this.notes = notes;
     printed =
@@ -58,6 +70,7 @@ final class PassLog {
   }
 
   private Graph printed(String pass, Graph graph) {
+ printable.add(pass);
     if (printed.contains(pass) || printed.contains("all")) {
       notes.accept(
           Finding.note(Code.TRACE, model, "After '" + pass + "': " + Printer.print(graph)));
@@ -67,7 +80,7 @@ final class PassLog {
 
   /** Runs a part of the compiler. The clock decides only what is said, never what is built. */
   <T> T step(String name, Supplier<T> work) {
-    long before = System.nanoTime();
+    long before = nanoClock.getAsLong();
     if (before - lastWord > QUIET_NANOS) {
       lastWord = before;
       notes.accept(
@@ -85,13 +98,13 @@ final class PassLog {
     try {
       return work.get();
     } finally {
-      nanos.merge(name, System.nanoTime() - before, Long::sum);
+      nanos.merge(name, nanoClock.getAsLong() - before, Long::sum);
     }
   }
 
   void finish() {
     for (String name : printed) {
-      if (!name.equals("all") && !nanos.containsKey(name)) {
+      if (!name.equals("all") && !printable.contains(name)) {
         notes.accept(
             Finding.note(
                 Code.TRACE,
@@ -101,7 +114,7 @@ final class PassLog {
                     + " names '"
                     + name
                     + "', which is not one of "
-                    + nanos.keySet()
+                    + printable
                     + " or 'all'."));
       }
     }
