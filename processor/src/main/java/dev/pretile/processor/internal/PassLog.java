@@ -10,10 +10,10 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -44,7 +44,8 @@ final class PassLog {
     this(model, options, notes, System::nanoTime);
   }
 
-  PassLog(Origin model, Map<String, String> options, Consumer<Finding> notes, LongSupplier nanoClock) {
+  PassLog(
+      Origin model, Map<String, String> options, Consumer<Finding> notes, LongSupplier nanoClock) {
     this.nanoClock = nanoClock;
     start = nanoClock.getAsLong();
     lastWord = start;
@@ -70,7 +71,7 @@ final class PassLog {
   }
 
   private Graph printed(String pass, Graph graph) {
- printable.add(pass);
+    printable.add(pass);
     if (printed.contains(pass) || printed.contains("all")) {
       notes.accept(
           Finding.note(Code.TRACE, model, "After '" + pass + "': " + Printer.print(graph)));

@@ -59,6 +59,7 @@ class ReproducibleTest {
             "demo/CompiledNet.java",
             "demo/CompiledNet.program",
             "demo/CompiledNet.weights",
+            "demo/Net.report.html",
             "demo/Net.report.json");
     return contents;
   }

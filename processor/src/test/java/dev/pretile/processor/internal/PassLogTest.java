@@ -1,17 +1,17 @@
 package dev.pretile.processor.internal;
 
 import static com.google.common.truth.Truth.assertThat;
-import java.util.ArrayList;
+
 import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Finding;
+import dev.pretile.processor.internal.diagnostic.Origin;
+import dev.pretile.processor.testing.Message;
+import dev.pretile.processor.testing.TestBuild;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.pretile.processor.internal.diagnostic.Origin;
-import org.junit.jupiter.api.Test;
-import dev.pretile.processor.testing.TestBuild;
-
-import dev.pretile.processor.testing.Message;
 import javax.tools.Diagnostic;
+import org.junit.jupiter.api.Test;
 
 class PassLogTest {
   private static final String MODEL =
@@ -29,7 +29,12 @@ class PassLogTest {
   }
 
   private static List<String> traces(String... options) {
-    return TestBuild.of(MODEL).withOptions(options).compile().assertSucceeded().messages(Diagnostic.Kind.NOTE).stream()
+    return TestBuild.of(MODEL)
+        .withOptions(options)
+        .compile()
+        .assertSucceeded()
+        .messages(Diagnostic.Kind.NOTE)
+        .stream()
         .map(Message::text)
         .filter(text -> text.contains(Code.TRACE.tag()))
         .toList();
@@ -48,7 +53,9 @@ class PassLogTest {
     log.finish();
 
     assertThat(notes.stream().map(Finding::problem).toList())
-        .containsExactly("Still compiling demo.Net after 7 s; now in 'plan'.", "Still compiling demo.Net after 13 s; now in 'lower'.")
+        .containsExactly(
+            "Still compiling demo.Net after 7 s; now in 'plan'.",
+            "Still compiling demo.Net after 13 s; now in 'lower'.")
         .inOrder();
   }
 
@@ -66,7 +73,8 @@ class PassLogTest {
 
   @Test
   void timingsNeedNoValue() {
-    assertThat(String.join("", traces("-Apretile.timings"))).containsMatch("schedule +\\d+\\.\\d ms");
+    assertThat(String.join("", traces("-Apretile.timings")))
+        .containsMatch("schedule +\\d+\\.\\d ms");
   }
 
   @Test

@@ -1,16 +1,23 @@
 // The graph, coloured by IPU. A click unfolds a block in place, or shows an op's plan.
 
 const BOX_HEIGHT = 42;
-const LETTER_WIDTH = 7.4;
 const MAX_LETTERS = 26;
 const PADDING = 12;
 const TITLE_HEIGHT = 26;
+
+const ruler = html('canvas').getContext('2d');
+
+function textWidth(text, font = '600 12px') {
+  ruler.font = `${font} system-ui, sans-serif`;
+  return Math.ceil(ruler.measureText(text).width);
+}
 
 /** Without the part that the open block around it already shows. */
 function shortName(box) {
   const outer = box.parent.parent ? box.parent.name : '';
   const inner = outer && box.name.startsWith(outer) ? box.name.slice(outer.length) : '';
-  const name = inner.replace(/^[./]/, '') || box.name;
+  // A bare index says too little.
+  const name = (/^[./]\d+$/.test(inner) ? '' : inner.replace(/^[./]/, '')) || box.name;
   return name.length > MAX_LETTERS ? `…${name.slice(1 - MAX_LETTERS)}` : name;
 }
 
@@ -49,7 +56,7 @@ function framed(box, state, width, height, onPick, content) {
 
 function drawClosed(box, onPick) {
   const [name, kind] = [shortName(box), kindOf(box)];
-  const width = Math.ceil(Math.max(name.length, kind.length * 0.85) * LETTER_WIDTH) + 18;
+  const width = Math.max(textWidth(name), textWidth(kind, '11px')) + 16;
   return framed(box, box.children ? 'folded' : 'op', width, BOX_HEIGHT, onPick, [
     ...ipuMarks(box, width),
     svg('text', {x: 8, y: 16}, name),
@@ -61,7 +68,7 @@ function drawOpen(box, onPick) {
   const inside = drawInside(box, onPick);
   const title = `− ${shortName(box)}`;
   inside.element.setAttribute('transform', `translate(${PADDING},${TITLE_HEIGHT})`);
-  const width = Math.max(inside.width, title.length * LETTER_WIDTH) + 2 * PADDING;
+  const width = Math.max(inside.width, textWidth(title)) + 2 * PADDING;
   return framed(box, 'open', width, inside.height + TITLE_HEIGHT + PADDING, onPick,
     [svg('text', {x: PADDING, y: 17}, title), inside.element]);
 }
@@ -115,7 +122,8 @@ function graphView(program) {
     draw();
     box.element.classList.toggle('chosen', !box.children);
     box.element.focus({preventScroll: true});
-    box.element.querySelector('text').scrollIntoView({block: 'nearest', inline: 'nearest'});
+    const anchor = box.isOpen ? box.element.querySelector('text') : box.element;
+    anchor.scrollIntoView({block: 'nearest', inline: 'nearest'});
   }
   function zoom(factor) {
     scale = clamp(scale * factor, 0.02, 2);

@@ -30,14 +30,19 @@ function liveTable(program, {residents, lifetimes}, step) {
   ], rows, 6);
 }
 
+/** Where stored tensors would dwarf the temporaries, the axis starts just below those. */
 function paintMemory(pen, width, {resident, live}, colour, marked) {
   const {left, top, height} = MEMORY_PLOT;
   const peak = Math.max(1, largest(live));
+  const floor = resident > 0.75 * peak && resident < peak ? resident - (peak - resident) / 3 : 0;
   const toX = step => left + step / live.length * (width - left);
-  const toY = value => top + height * (1 - value / peak);
-  for (const value of [0, 0.25, 0.5, 0.75, 1].map(part => part * peak)) {
+  const toY = value => top + height * (1 - Math.max(0, value - floor) / (peak - floor));
+  const base = floor ? resident : 0;
+  for (const above of [0, 0.25, 0.5, 0.75, 1].map(part => part * (peak - base))) {
+    const value = base + above;
+    const label = base && above ? `+${bytes(above)}` : bytes(value);
     paintBox(pen, LINE, left, toY(value), width, 1);
-    paintText(pen, bytes(value), left - 6, toY(value), 'right');
+    paintText(pen, label, left - 6, toY(value), 'right');
   }
   live.forEach((value, step) => {
     const x = Math.floor(toX(step));

@@ -1,13 +1,13 @@
 // A map of the most memory that each compute tile ever needs.
 
-const heat = part => `hsl(${50 - 55 * part} 85% ${88 - 50 * part}%)`;
+const heat = part => `hsl(${165 + 60 * part} 58% ${84 - 52 * part}%)`;
 
-function tileMap(bytesByTile, ipu, capacity, fullest) {
+function tileMap(bytesByTile, ipu, capacity, colourOf) {
   const columns = Math.min(64, bytesByTile.length);
   const rows = Math.ceil(bytesByTile.length / columns);
   const rowHeight = clamp(Math.floor(180 / rows), 8, 28);
   const canvas = chart(`Tiles of IPU ${ipu}`, rows * rowHeight, (pen, width) =>
-    bytesByTile.forEach((held, tile) => paintBox(pen, held ? heat(held / fullest) : '#eef1f5',
+    bytesByTile.forEach((held, tile) => paintBox(pen, held ? colourOf(held) : '#eef1f5',
       tile % columns * width / columns, Math.floor(tile / columns) * rowHeight,
       width / columns - 1, rowHeight - 1)));
   withTip(canvas, (x, y) => {
@@ -23,12 +23,15 @@ function tileMap(bytesByTile, ipu, capacity, fullest) {
 }
 
 function tilesView({details}) {
-  const fullest = largest(details.ipus.map(ipu => largest(ipu.bytesByTile)));
+  const used = details.ipus.flatMap(ipu => ipu.bytesByTile).filter(held => held);
+  const fullest = largest(used);
+  const emptiest = used.reduce((a, b) => Math.min(a, b), fullest);
+  const colourOf = held => heat((held - emptiest) / (fullest - emptiest || 1));
   const ramp = `background:linear-gradient(to right,${[0, 0.5, 1].map(heat)})`;
   return section('tiles', 'Memory by tile',
     `The most that each compute tile ever needs, of its ${bytes(details.tileBytes)}.`,
-    tools(swatch('#eef1f5', 'Unused'), '1 B', html('span', {class: 'ramp', style: ramp}),
-      bytes(fullest)),
+    tools(swatch('#eef1f5', 'Unused'), bytes(emptiest),
+      html('span', {class: 'ramp', style: ramp}), bytes(fullest)),
     html('div', {class: 'columns'}, details.ipus.map(
-      ({bytesByTile}, ipu) => tileMap(bytesByTile, ipu, details.tileBytes, fullest))));
+      ({bytesByTile}, ipu) => tileMap(bytesByTile, ipu, details.tileBytes, colourOf))));
 }
