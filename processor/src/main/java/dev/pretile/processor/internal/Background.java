@@ -11,7 +11,11 @@ import java.util.function.Supplier;
 final class Background<T> {
   private final CompletableFuture<T> result;
 
-  Background(Supplier<T> work) {
+  static <T> Background<T> start(Supplier<T> work) {
+    return new Background<>(work);
+  }
+
+  private Background(Supplier<T> work) {
     result =
         CompletableFuture.supplyAsync(
             work,

@@ -71,7 +71,7 @@ public final class Compiler {
     List<Graph> read =
         NeededInputs.keep(
             model.graphs().stream().map(Freezing::freeze).map(RemoteBuffers::connect).toList());
-    Background<Export> export = new Background<>(() -> Exporter.export(read));
+    Background<Export> export = Background.start(() -> Exporter.export(read));
     List<Graph> simple =
         read.stream()
             .map(

@@ -30,6 +30,8 @@ import javax.tools.StandardLocation;
  * Compiles one model and writes its files, each with that model as its only originating element.
  */
 final class ModelBuild {
+  private record Reports(String json, String html) {}
+
   private final ProcessingEnvironment env;
   private final TypeElement type;
   private final Consumer<Finding> notes;
@@ -45,13 +47,15 @@ final class ModelBuild {
     ModelName name = new ModelName(spec.packageName(), spec.simpleNames());
     FileLookup files = new FileLookup(searchPath());
     Compilation compilation = Compiler.compile(spec, files, env.getOptions(), notes);
+    Background<Reports> reports =
+        Background.start(() -> new Reports(compilation.reportJson(), compilation.reportHtml()));
     Facade facade =
         new Facade(name, spec.isPublic(), Call.of(compilation.bundle()), files.opened());
     facade.notes().forEach(notes);
     try {
       writeSource(facade);
       writeResources(name, compilation);
-      writeReports(name, compilation);
+      writeReports(name, reports.get());
     } catch (IOException e) {
       throw new Rejection(
           Code.CANNOT_WRITE,
@@ -104,13 +108,13 @@ final class ModelBuild {
         NativeImage.config(name).getBytes(UTF_8));
   }
 
-  private void writeReports(ModelName name, Compilation compilation) throws IOException {
+  private void writeReports(ModelName name, Reports reports) throws IOException {
     write(
         create(StandardLocation.SOURCE_OUTPUT, name.packageName(), name.reportFile("report.json")),
-        compilation.reportJson().getBytes(UTF_8));
+        reports.json().getBytes(UTF_8));
     write(
         create(StandardLocation.SOURCE_OUTPUT, name.packageName(), name.reportFile("report.html")),
-        compilation.reportHtml().getBytes(UTF_8));
+        reports.html().getBytes(UTF_8));
   }
 
   private FileObject create(StandardLocation location, String packageName, String file)
