@@ -56,6 +56,10 @@ final class ModelBuild {
       writeSource(facade);
       writeResources(name, compilation);
       writeReports(name, reports.get());
+      // After the reports, so that two threads never initialise Gson at once.
+      write(
+          create(StandardLocation.CLASS_OUTPUT, "", NativeImage.configFile(name)),
+          NativeImage.config(name).getBytes(UTF_8));
     } catch (IOException e) {
       throw new Rejection(
           Code.CANNOT_WRITE,
@@ -103,9 +107,6 @@ final class ModelBuild {
     try (OutputStream out = new BufferedOutputStream(weights.openOutputStream())) {
       compilation.writeWeights(out);
     }
-    write(
-        create(StandardLocation.CLASS_OUTPUT, "", NativeImage.configFile(name)),
-        NativeImage.config(name).getBytes(UTF_8));
   }
 
   private void writeReports(ModelName name, Reports reports) throws IOException {
