@@ -5,6 +5,8 @@ import dev.pretile.processor.internal.diagnostic.Rejection;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,7 +36,34 @@ public final class FileLookup implements ModelFiles {
 
   @Override
   public ModelFiles beside(String name) {
-    return other -> open(other, placeOf(resourceName(name)));
+    return other -> {
+      List<Place> place = placeOf(resourceName(name));
+      try (Place.Opened model = find(resourceName(name), place);
+          Place.Opened file = find(resourceName(other), place)) {
+        if (!liesBeside(file.location(), model.location())) {
+          throw new Rejection(
+              Code.DAMAGED_FILE,
+              "'"
+                  + other
+                  + "' is not a file beside or below the model '"
+                  + name
+                  + "': it is a link to another folder, or lies in another part of the class path.",
+              "Copy the file itself to the model's folder.");
+        }
+      }
+      return open(other, place);
+    };
+  }
+
+  /** If the model is itself a link, as in Hugging Face's cache, its target's folder counts too. */
+  private static boolean liesBeside(URI file, URI model) throws IOException {
+    if (!"file".equals(file.getScheme()) || !"file".equals(model.getScheme())) {
+      String text = model.toString();
+      return file.toString().startsWith(text.substring(0, text.lastIndexOf('/') + 1));
+    }
+    Path target = Path.of(file).toRealPath();
+    return target.startsWith(Path.of(model).resolveSibling("").toRealPath())
+        || target.startsWith(Path.of(model).toRealPath().resolveSibling(""));
   }
 
   private InputStream open(String name, List<Place> places) throws IOException {
@@ -43,12 +72,12 @@ public final class FileLookup implements ModelFiles {
     if (!opened.containsKey(resource)) {
       opened.put(resource, new SourceFile(resource, checksum(resource, places)));
     }
-    return find(resource, places);
+    return find(resource, places).content();
   }
 
   private List<Place> placeOf(String resource) throws IOException {
     for (Place place : searchPath.places()) {
-      try (InputStream in = place.opener().open(resource)) {
+      try (Place.Opened in = place.opener().open(resource)) {
         if (in != null) {
           return List.of(place);
         }
@@ -58,15 +87,16 @@ public final class FileLookup implements ModelFiles {
   }
 
   private static long checksum(String resource, List<Place> places) throws IOException {
-    try (CheckedInputStream in = new CheckedInputStream(find(resource, places), new CRC32())) {
+    try (CheckedInputStream in =
+        new CheckedInputStream(find(resource, places).content(), new CRC32())) {
       in.transferTo(OutputStream.nullOutputStream());
       return in.getChecksum().getValue();
     }
   }
 
-  private static InputStream find(String resource, List<Place> places) throws IOException {
+  private static Place.Opened find(String resource, List<Place> places) throws IOException {
     for (Place place : places) {
-      InputStream in = place.opener().open(resource);
+      Place.Opened in = place.opener().open(resource);
       if (in != null) {
         return in;
       }

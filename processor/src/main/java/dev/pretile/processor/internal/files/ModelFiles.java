@@ -13,7 +13,7 @@ public interface ModelFiles {
    */
   InputStream open(String name) throws IOException;
 
-  /** The files in the same place of the search path as this one. */
+  /** The files in this one's folder or below it; a link that leads elsewhere is refused. */
   default ModelFiles beside(String name) {
     return this;
   }

@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.files;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,9 +12,17 @@ import org.jspecify.annotations.Nullable;
  */
 record Place(String description, Opener opener) {
 
+  /** A file's content, and where it was found. */
+  record Opened(InputStream content, URI location) implements AutoCloseable {
+    @Override
+    public void close() throws IOException {
+      content.close();
+    }
+  }
+
   /** Opens a file of one place. */
   interface Opener {
-    /** The file's content, or null if it is not there. */
-    @Nullable InputStream open(String name) throws IOException;
+    /** The file, or null if it is not there. */
+    @Nullable Opened open(String name) throws IOException;
   }
 }

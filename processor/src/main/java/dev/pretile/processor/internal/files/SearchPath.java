@@ -3,7 +3,6 @@ package dev.pretile.processor.internal.files;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
@@ -53,8 +52,8 @@ public final class SearchPath {
     places.add(new Place(description, name -> openIn(filer, location, module, name)));
   }
 
-  private static @Nullable InputStream openOwn(Filer filer, String name) throws IOException {
-    InputStream in = openIn(filer, StandardLocation.CLASS_OUTPUT, "", name);
+  private static Place.@Nullable Opened openOwn(Filer filer, String name) throws IOException {
+    Place.Opened in = openIn(filer, StandardLocation.CLASS_OUTPUT, "", name);
     // javac's Filer refuses a name such as "model (1).onnx", but it does tell where the folder is.
     FileObject sibling = in == null ? find(filer, StandardLocation.CLASS_OUTPUT, "", "any") : null;
     if (sibling == null || !"file".equals(sibling.toUri().getScheme())) {
@@ -64,11 +63,11 @@ public final class SearchPath {
   }
 
   /** A Filer may hand out an object for a file that is not there, so only opening it tells. */
-  private static @Nullable InputStream openIn(
+  private static Place.@Nullable Opened openIn(
       Filer filer, StandardLocation location, String module, String name) throws IOException {
     FileObject file = find(filer, location, module, name);
     try {
-      return file == null ? null : file.openInputStream();
+      return file == null ? null : new Place.Opened(file.openInputStream(), file.toUri());
     } catch (FileNotFoundException | NoSuchFileException e) {
       return null;
     }
@@ -84,10 +83,12 @@ public final class SearchPath {
     }
   }
 
-  private static @Nullable InputStream openIn(String folder, String name) throws IOException {
+  private static Place.@Nullable Opened openIn(String folder, String name) throws IOException {
     try {
       Path file = Path.of(folder, name);
-      return Files.isRegularFile(file) ? Files.newInputStream(file) : null;
+      return Files.isRegularFile(file)
+          ? new Place.Opened(Files.newInputStream(file), file.toUri())
+          : null;
     } catch (InvalidPathException e) {
       throw new IOException(e.getMessage(), e);
     }

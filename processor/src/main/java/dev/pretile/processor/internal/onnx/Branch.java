@@ -38,8 +38,12 @@ final class Branch {
             + condition.name()
             + "' depends on the inputs. If that branch is not meant for these shapes, fix the input"
             + " that chooses it with @Onnx(constants = ...).";
-    List<Value> then = walker.noting(note, () -> branch("then_branch"));
-    List<Value> otherwise = walker.noting(note, () -> branch("else_branch"));
+    List<Value> then =
+        walker.noting(
+            note, () -> walker.onlyIf(call.scope(), condition, true, () -> branch("then_branch")));
+    List<Value> otherwise =
+        walker.noting(
+            note, () -> walker.onlyIf(call.scope(), condition, false, () -> branch("else_branch")));
     walker.sequences().requireTensors(then);
     walker.sequences().requireTensors(otherwise);
     return g.builder()

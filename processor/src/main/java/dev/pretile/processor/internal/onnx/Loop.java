@@ -33,7 +33,7 @@ final class Loop {
     this.body = call.graph("body");
     this.carried = call.inputsFrom(FIRST_CARRIED);
     this.running =
-        isConditional()
+        call.optionalInput(1) != null
             ? Branch.checkedCondition(call.input(1))
             : within(() -> g.scalar(DType.BOOL, 1));
     if (body.getOutputCount() <= carried.size()) {
@@ -49,11 +49,11 @@ final class Loop {
 
   List<Value> expand() {
     long limit = tripLimit();
+    if (isKnown(running) && !hasStopped() && keepsItsCondition()) {
+      walker.checkRepeats(body, limit);
+    }
     for (int trip = 0; trip < limit && !hasStopped(); trip++) {
-      if (!isKnown(running)) {
-        checkMaskable(limit);
-      }
-      advance(runBody(trip));
+      advance(isKnown(running) ? runBody(trip) : runMaskedBody(trip, limit));
     }
     // With no trips, one that is thrown away still gives the scanned outputs their shapes.
     List<Value> sample =
@@ -81,12 +81,34 @@ final class Loop {
     return walker.subgraph(body, call.frame(), call.scope().name() + "/" + trip + "/", inputs);
   }
 
+  private List<Value> runMaskedBody(int trip, long limit) {
+    checkMaskable(limit);
+    return walker.onlyIf(call.scope(), running, true, () -> runBody(trip));
+  }
+
+  /** Whether the body hands its condition on as it came, as those of counted loops do. */
+  private boolean keepsItsCondition() {
+    if (body.getInputCount() < FIRST_CARRIED) {
+      return false;
+    }
+    String given = body.getInput(1).getName();
+    String next = body.getOutput(0).getName();
+    return given.equals(next)
+        || body.getNodeList().stream()
+            .anyMatch(
+                node ->
+                    node.getOpType().equals("Identity")
+                        && node.getInputList().contains(given)
+                        && node.getOutputList().contains(next));
+  }
+
   private void advance(List<Value> outputs) {
     scanned.add(scanOutputs(outputs));
     List<Value> next = outputs.subList(1, 1 + carried.size());
     if (isKnown(running)) {
       carried = next;
-      running = isConditional() ? Branch.checkedCondition(outputs.get(0)) : running;
+      // As in ONNX Runtime, the body ends even a loop that was given no condition.
+      running = Branch.checkedCondition(outputs.get(0));
     } else {
       walker.sequences().requireTensors(next);
       walker.sequences().requireTensors(carried);
@@ -111,7 +133,7 @@ final class Loop {
   }
 
   private void checkMaskable(long limit) {
-    if (limit > Walker.MAX_EXPANDED || hasScanOutputs()) {
+    if (limit > Walker.MAX_EXPANDED / (body.getNodeCount() + 1) || hasScanOutputs()) {
       throw new Rejection(
           Code.DATA_DEPENDENT_SHAPE,
           "How often it runs depends on the data, through the condition " + running + ".",
@@ -125,10 +147,6 @@ final class Loop {
 
   private boolean isKnown(Value value) {
     return g.builder().evaluator().isConstant(value);
-  }
-
-  private boolean isConditional() {
-    return call.optionalInput(1) != null;
   }
 
   private boolean hasScanOutputs() {

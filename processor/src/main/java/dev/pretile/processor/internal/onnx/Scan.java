@@ -20,16 +20,29 @@ final class Scan {
   private final Call call;
   private final Map<String, AttributeProto> attributes;
   private final List<Value> sequences;
+  private final String directions;
   private List<Value> state;
 
-  Scan(Walker walker, Call call) {
+  /** {@code directions} names the attribute that says which inputs are read backwards. */
+  Scan(Walker walker, Call call, String directions) {
+    this.directions = directions;
     this.walker = walker;
     this.g = walker.emitter();
     this.call = call;
     this.attributes = call.frame().attributesOf(call.node());
     List<Value> inputs = call.inputsFrom(0);
     walker.sequences().requireTensors(inputs);
-    long count = attribute("num_scan_inputs").getI();
+    this.state = inputs.subList(0, stateCount(call, inputs));
+    this.sequences = inputs.subList(state.size(), inputs.size());
+  }
+
+  /** How many of the inputs are carried from step to step, before those that are scanned. */
+  static int stateCount(Call call, List<Value> inputs) {
+    long count =
+        call.frame()
+            .attributesOf(call.node())
+            .getOrDefault("num_scan_inputs", AttributeProto.getDefaultInstance())
+            .getI();
     if (count < 1
         || count > inputs.size()
         || inputs.size() - count > call.graph("body").getOutputCount()) {
@@ -41,12 +54,12 @@ final class Scan {
               + inputs.size()
               + " inputs and its body's outputs.");
     }
-    this.state = inputs.subList(0, inputs.size() - (int) count);
-    this.sequences = inputs.subList(state.size(), inputs.size());
+    return inputs.size() - (int) count;
   }
 
   List<Value> expand() {
     int length = length();
+    walker.checkRepeats(call.graph("body"), length);
     List<List<Value>> scanned = new ArrayList<>();
     // With nothing to scan, one step that is thrown away still gives the outputs their shapes.
     for (int step = 0; step < Math.max(1, length); step++) {
@@ -89,8 +102,7 @@ final class Scan {
                         i -> {
                           Value sequence = sequences.get(i);
                           int axis = inputAxis(i);
-                          int position =
-                              entry("scan_input_directions", i) == 0 ? step : length - 1 - step;
+                          int position = entry(directions, i) == 0 ? step : length - 1 - step;
                           return length == 0
                               ? g.filled(sequence.dtype(), sequence.shape().without(axis), 0)
                               : g.squeeze(g.slice(sequence, axis, position, 1), axis);

@@ -18,9 +18,6 @@ final class Support {
   private static final List<String> DATA_DEPENDENT =
       List.of("Compress", "ImageDecoder", "NonMaxSuppression", "NonZero", "Unique");
 
-  // Before this opset, Scan had a batch axis and lengths.
-  private static final int FIRST_SCAN = 9;
-
   private final Functions functions;
   private final Problems problems;
   private final Origin origin;
@@ -32,12 +29,9 @@ final class Support {
     this.origin = origin;
   }
 
-  static boolean isControlFlow(NodeProto node, Frame frame) {
-    String type = node.getOpType();
+  static boolean isControlFlow(NodeProto node) {
     return Graphs.domain(node.getDomain()).equals(Op.ONNX)
-        && (type.equals("If")
-            || type.equals("Loop")
-            || (type.equals("Scan") && frame.opset(Op.ONNX) >= FIRST_SCAN));
+        && List.of("If", "Loop", "Scan").contains(node.getOpType());
   }
 
   static boolean isSequenceOp(NodeProto node) {
@@ -63,7 +57,7 @@ final class Support {
    */
   void checkUnreached(NodeProto node, Frame frame, int depth) {
     Optional<FunctionProto> function = functions.calledBy(node);
-    if (function.isEmpty() && !isControlFlow(node, frame) && !isSequenceOp(node)) {
+    if (function.isEmpty() && !isControlFlow(node) && !isSequenceOp(node)) {
       find(node, frame);
     } else if (depth < Walker.MAX_DEPTH) {
       Graphs.subgraphs(node)

@@ -42,6 +42,7 @@ final class Walker {
   private final Support support;
   private final Sequences sequences;
   private final Deque<String> notes = new ArrayDeque<>();
+  private @Nullable Guard guard;
   private int depth;
   private int expanded;
 
@@ -114,11 +115,14 @@ final class Walker {
     if (function.isPresent()) {
       return inline(function.get(), call);
     }
-    if (Support.isControlFlow(call.node(), call.frame())) {
+    if (Support.isControlFlow(call.node())) {
       return switch (call.node().getOpType()) {
         case "If" -> new Branch(this, call).expand();
         case "Loop" -> new Loop(this, call).expand();
-        default -> new Scan(this, call).expand();
+        default ->
+            BatchedScan.isMeant(call)
+                ? new BatchedScan(this, call).expand()
+                : new Scan(this, call, "scan_input_directions").expand();
       };
     }
     if (Support.isSequenceOp(call.node())
@@ -149,7 +153,7 @@ final class Walker {
     return new OpCall(
         g,
         opset,
-        call.inputs(),
+        guard == null ? call.inputs() : guard.protect(g, call),
         Attributes.convert(call.frame().attributesOf(call.node()), tensors),
         resultCount(call.node()));
   }
@@ -209,6 +213,28 @@ final class Walker {
     }
   }
 
+  /** Does some importing, whose results count only if {@code condition} is {@code wanted}. */
+  List<Value> onlyIf(Scope scope, Value condition, boolean wanted, Supplier<List<Value>> work) {
+    Guard outer = guard;
+    guard =
+        new Guard(
+            g.builder()
+                .op(scope, List.of(), () -> List.of(Guard.activity(g, outer, condition, wanted)))
+                .get(0));
+    try {
+      return work.get();
+    } finally {
+      guard = outer;
+    }
+  }
+
+  /** Refuses at once a body that is sure to be repeated past the limit. */
+  void checkRepeats(GraphProto graph, long times) {
+    if (times > MAX_EXPANDED / (graph.getNodeCount() + 1)) {
+      throw tooManyNodes();
+    }
+  }
+
   /** Imports a subgraph once more, and returns its outputs. */
   List<Value> subgraph(GraphProto graph, Frame outer, String prefix, List<Value> inputs) {
     List<String> names = Graphs.names(graph.getInputList());
@@ -252,13 +278,17 @@ final class Walker {
     }
     expanded += nodes;
     if (expanded > MAX_EXPANDED) {
-      throw new Rejection(
-          Code.UNSUPPORTED,
-          "Loops and function calls expand to more than "
-              + MAX_EXPANDED
-              + " nodes, which is the limit.",
-          "Export one step of the loop, and repeat it in Java.");
+      throw tooManyNodes();
     }
+  }
+
+  private static Rejection tooManyNodes() {
+    return new Rejection(
+        Code.UNSUPPORTED,
+        "Loops and function calls expand to more than "
+            + MAX_EXPANDED
+            + " nodes, which is the limit.",
+        "Export one step of the loop, and repeat it in Java.");
   }
 
   private String describe(List<@Nullable Value> inputs) {

@@ -38,8 +38,9 @@ final class BatchNormalization {
   private static List<Value> expand(OpCall call) {
     Value x = call.input(0, TypeSet.FLOATING);
     Rules.minRank(x, 1);
-    Shape channels =
-        x.rank() == 1 ? Shape.of(1) : x.shape().range(1, call.flag("spatial", true) ? 2 : x.rank());
+    // MXNet's exporter writes spatial = 0 beside statistics for each channel.
+    boolean byChannel = call.flag("spatial", true) || call.input(SCALE).rank() == 1;
+    Shape channels = x.rank() == 1 ? Shape.of(1) : x.shape().range(1, byChannel ? 2 : x.rank());
     for (int index = SCALE; index <= VARIANCE; index++) {
       Rules.hasShape(call.input(index, TypeSet.FLOATING), channels);
     }

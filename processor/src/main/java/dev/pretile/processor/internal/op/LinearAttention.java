@@ -65,6 +65,7 @@ final class LinearAttention {
   }
 
   private List<Value> expand() {
+    Recurrence.checkSteps(query.size(1));
     int batch = query.size(0);
     int keyHeads = key.size(2);
     Shape stateShape = Shape.of(batch, keyHeads, key.size(3), value.size(3));

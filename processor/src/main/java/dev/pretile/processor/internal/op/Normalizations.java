@@ -49,9 +49,18 @@ final class Normalizations {
               .attributes("epsilon", "num_groups", "stash_type")
               .as(call -> group(call, false)),
           Op.define("LpNormalization", 1).attributes("axis", "p").as(Normalizations::unitNorm),
+          Op.define("MeanVarianceNormalization", 1)
+              .attributes("across_channels", "normalize_variance")
+              .as(
+                  call ->
+                      meanVariance(
+                          call,
+                          call.flag("across_channels", false)
+                              ? new long[] {0, 1, 2, 3}
+                              : new long[] {0, 2, 3})),
           Op.define("MeanVarianceNormalization", 9)
               .attributes("axes")
-              .as(Normalizations::meanVariance),
+              .as(call -> meanVariance(call, call.ints("axes", 0, 2, 3))),
           Op.define("LRN", 1)
               .attributes("alpha", "beta", "bias", "size")
               .as(Normalizations::localResponse));
@@ -144,11 +153,14 @@ final class Normalizations {
     return g.map(wide.div(p == 1 ? nonZero : nonZero.apply(Fn.SQRT)).cast(x.dtype()));
   }
 
-  private static Value meanVariance(OpCall call) {
+  private static Value meanVariance(OpCall call, long[] over) {
     Emitter g = call.g();
     Value x = g.cast(call.input(0, TypeSet.FLOATING), Precision.wide(call.input(0).dtype()));
-    int[] axes = Axes.distinct(call.ints("axes", 0, 2, 3), x.rank());
+    int[] axes = Axes.distinct(over, x.rank());
     Expr centered = Expr.of(x).sub(Expr.of(g.reduce(Combine.MEAN, x, true, axes)));
+    if (!call.flag("normalize_variance", true)) {
+      return g.map(centered.cast(call.input(0).dtype()));
+    }
     Expr deviation = meanSquare(g, centered, axes).apply(Fn.SQRT).add(DEVIATION_FLOOR);
     return g.map(centered.div(deviation).cast(call.input(0).dtype()));
   }

@@ -29,6 +29,9 @@ public record OpCall(
     Map<String, Attribute> attributes,
     int outputs) {
 
+  /** The longest list of sizes or axes, which a few bytes of a file can ask to be computed. */
+  private static final int MAX_LISTED = 1 << 20;
+
   /** Whether this is the graph of {@code train}. */
   public boolean training() {
     return g.builder().target().mode() == Mode.TRAIN;
@@ -92,6 +95,17 @@ public record OpCall(
               + input
               + " depends on the model's inputs.",
           "Make it a constant, or fix the input that it comes from with @Onnx(constants = ...).");
+    }
+    if (input.shape().elements() > MAX_LISTED) {
+      throw new Rejection(
+          Code.TENSOR_TOO_LARGE,
+          "The "
+              + meaning
+              + " "
+              + input
+              + " has more than "
+              + MAX_LISTED
+              + " elements, which is the limit.");
     }
     return evaluator.evaluate(input);
   }

@@ -104,10 +104,14 @@ final class Recurrence {
             ? g.emit(new Bounds(0, x.size(0)), g.reshape(call.input(LENGTHS), x.size(1), 1))
             : null;
     activations = RecurrentActivations.of(call, directions, List.of(defaultActivations));
-    if (x.size(0) > MAX_STEPS) {
+    checkSteps(x.size(0));
+  }
+
+  static void checkSteps(int steps) {
+    if (steps > MAX_STEPS) {
       throw new Rejection(
           Code.UNSUPPORTED,
-          "The sequence has " + x.size(0) + " steps, but at most " + MAX_STEPS + " are unrolled.",
+          "The sequence has " + steps + " steps, but at most " + MAX_STEPS + " are unrolled.",
           "Run it in chunks, passing the state from one to the next.");
     }
   }

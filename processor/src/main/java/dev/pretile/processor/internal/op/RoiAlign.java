@@ -21,6 +21,9 @@ final class RoiAlign {
   /** A position whose taps both lie outside the image. */
   private static final double OUTSIDE = -2;
 
+  /** A bin's samples lie over half a pixel apart, so these cover all that reach one pixel. */
+  private static final int NEAR_SAMPLES = 6;
+
   static final List<Op> OPS =
       List.of(
           Op.define("RoiAlign", 10)
@@ -57,14 +60,18 @@ final class RoiAlign {
     Axes.requireRank(call.input(2), 1, "[regions]");
     int regions = call.input(2).size(0);
     Rules.hasShape(call.input(1), Shape.of(regions, 4));
-    if (call.integer("sampling_ratio", 0) < 1) {
-      throw new Rejection(
-          Code.DATA_DEPENDENT_SHAPE,
-          "Without a 'sampling_ratio', the number of samples depends on each region's size.",
-          "Export it with a sampling_ratio of 1 or more.");
-    }
+
     Value images = g.cast(g.emit(new Bounds(0, x.size(0) - 1), call.input(2)), DType.INT32);
     boolean largest = call.choice("mode", "avg", "max").equals("max");
+    if (call.integer("sampling_ratio", 0) < 1) {
+      if (largest) {
+        throw new Rejection(
+            Code.UNSUPPORTED,
+            "The mode 'max' needs a 'sampling_ratio'.",
+            "Export it with a sampling_ratio of 1 or more.");
+      }
+      return g.cast(adaptive(call, images, halfPixel), x.dtype());
+    }
     Value samples =
         new Sampler(g, Composition.widen(g, x))
             .sample(
@@ -76,20 +83,84 @@ final class RoiAlign {
         x.dtype());
   }
 
+  /**
+   * With as many samples as each region's size calls for. Their mean is linear in the pixels, so it
+   * is a product with each pixel's share along the rows, and another along the columns.
+   */
+  private static Value adaptive(OpCall call, Value images, boolean halfPixel) {
+    Emitter g = call.g();
+    Value x = Composition.widen(g, call.input(0));
+    int regions = images.size(0);
+    Expr own =
+        Axes.positions(g, Shape.of(x.size(0), 1), 0)
+            .cast(DType.INT32)
+            .equal(Expr.of(g.reshape(images, regions, 1, 1, 1, 1)));
+    Value rows = g.map(shares(call, 0, halfPixel), share -> own.choose(share, share.number(0)));
+    Value columns = shares(call, 1, halfPixel);
+    int height = bins(call, 0);
+    int width = bins(call, 1);
+    long allRows = (long) x.size(0) * x.size(2);
+    Value byRows =
+        g.matMul(
+            g.reshape(rows, Rules.shape((long) regions * height, allRows)),
+            g.reshape(g.moveAxis(x, 1, 2), Rules.shape(allRows, (long) x.size(1) * x.size(3))));
+    Value both =
+        g.matMul(
+            g.reshape(byRows, Rules.shape(regions, (long) height * x.size(1), x.size(3))), false,
+            g.reshape(columns, regions, width, x.size(3)), true);
+    return g.moveAxis(g.reshape(both, regions, height, x.size(1), width), 2, 1);
+  }
+
+  /** Each pixel's share of each bin along one axis, as [regions, bins, 1, 1, pixels]. */
+  private static Value shares(OpCall call, int axis, boolean halfPixel) {
+    Emitter g = call.g();
+    int bins = bins(call, axis);
+    int size = call.input(0).size(2 + axis);
+    Expr start = edge(call, 1 - axis, halfPixel);
+    Expr span = binSize(call, axis, halfPixel);
+    Expr count = span.apply(Fn.CEIL);
+    Expr step = span.div(count);
+    Expr low =
+        start.add(Axes.positions(g, Shape.of(bins, 1, 1, 1), 0).cast(start.type()).mul(span));
+    Expr pixel = Axes.positions(g, Shape.of(size), 0).cast(start.type());
+    Expr first = pixel.sub(1).sub(low).div(step).sub(0.5).apply(Fn.FLOOR).max(0);
+    Expr sample = first.add(Axes.positions(g, Shape.of(NEAR_SAMPLES, 1), 0).cast(start.type()));
+    Expr position = low.add(sample.add(0.5).mul(step));
+    Expr share =
+        pixel
+            .number(1)
+            .sub(position.max(0).min(size - 1).sub(pixel).apply(Fn.ABS))
+            .max(0)
+            .div(count);
+    Expr counts = sample.less(count).apply(Fn.AND, isOutside(position, size).apply(Fn.NOT));
+    return g.reduce(Combine.SUM, g.map(counts.choose(share, share.number(0))), true, 3);
+  }
+
+  private static int bins(OpCall call, int axis) {
+    return call.positive(axis == 0 ? "output_height" : "output_width", 1);
+  }
+
+  private static Expr binSize(OpCall call, int axis, boolean halfPixel) {
+    Expr extent = edge(call, 3 - axis, halfPixel).sub(edge(call, 1 - axis, halfPixel));
+    return (halfPixel ? extent : extent.max(1)).div(bins(call, axis));
+  }
+
+  private static Expr isOutside(Expr position, int size) {
+    return position.less(-1).apply(Fn.OR, position.greater(size));
+  }
+
   /** For points of the shape [regions, rows, samples, columns, samples]. */
   private static List<Sampler.Tap> taps(OpCall call, int axis, boolean halfPixel) {
-    int bins =
-        Composition.positive(
-            call.integer(axis == 0 ? "output_height" : "output_width", 1), "output size");
+    int bins = bins(call, axis);
     int samples = Rules.size(call.integer("sampling_ratio"));
     Expr start = edge(call, 1 - axis, halfPixel);
-    Expr extent = edge(call, 3 - axis, halfPixel).sub(start);
+
     Shape shape = axis == 0 ? Shape.of(bins, samples, 1, 1) : Shape.of(bins, samples);
     Value offsets = Composition.table(call.g(), start.type(), shape, i -> (i + 0.5) / samples);
-    Expr position = start.add(Expr.of(offsets).mul((halfPixel ? extent : extent.max(1)).div(bins)));
+    Expr position = start.add(Expr.of(offsets).mul(binSize(call, axis, halfPixel)));
     int size = call.input(0).size(2 + axis);
-    Expr outside = position.less(-1).apply(Fn.OR, position.greater(size));
-    return Sampler.linear(outside.choose(position.number(OUTSIDE), position.max(0).min(size - 1)));
+    return Sampler.linear(
+        isOutside(position, size).choose(position.number(OUTSIDE), position.max(0).min(size - 1)));
   }
 
   private static Expr edge(OpCall call, int column, boolean halfPixel) {

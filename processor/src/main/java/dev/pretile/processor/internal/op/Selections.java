@@ -59,7 +59,8 @@ final class Selections {
           "End the graph before this node with @Onnx(outputs = ...) and do the rest in Java, or"
               + " mask with Where.");
     }
-    Buffer values = call.constant(index, "condition");
+    Composition.checkTable(condition.shape());
+    Buffer values = call.g().builder().evaluator().evaluate(condition);
     return IntStream.range(0, values.size())
         .filter(at -> values.getDouble(at) != 0)
         .asLongStream()

@@ -74,6 +74,28 @@ class ControlFlowTest {
         Map.of("x", vector(FLOAT32, sign, 4 * sign)));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Gather", "GatherElements", "Div", "Mod"})
+  void onlyTheBranchTakenCanThrow(String op) {
+    OnnxBuilder risky =
+        OnnxBuilder.body()
+            .initializer("bad", vector(INT64, 0, 7))
+            .node("Cast", "x", "whole", "to", 7)
+            .node(op, "whole bad", "found")
+            .node("Cast", "found", "r", "to", 1)
+            .outputs("r");
+    OnnxBuilder nested =
+        OnnxBuilder.body()
+            .node("Not", "c", "never")
+            .node("If", "never", "s", "then_branch", risky, "else_branch", risky)
+            .outputs("s");
+    OnnxBuilder model = onSign(nested, branch("Neg", "x"));
+    Peer.assertAgrees(model, Map.of("x", vector(FLOAT32, -1, -2)));
+    assertThat(assertThrows(RuntimeException.class, () -> run(model)))
+        .hasMessageThat()
+        .contains("found_node");
+  }
+
   @Test
   void errorInABranchOnDataSuggestsFixingTheCondition() {
     assertRefused(
@@ -133,6 +155,55 @@ class ControlFlowTest {
   @Test
   void loopThatTheDataEndsEarly() {
     assertThat(run(loop(10, "n yes x", "y", doubling()))).isEqualTo(new float[] {8, 16});
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"n yes x", "n _ x"})
+  void tripsAfterTheEndCannotThrow(String inputs) {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .input("i", INT64)
+            .input("go", BOOL)
+            .input("v", FLOAT32, 2)
+            .initializer("two", scalar(FLOAT32, 2))
+            .node("Gather", "x i", "item")
+            .node("Less", "item two", "again")
+            .node("Add", "v item", "next")
+            .output("again", BOOL)
+            .output("next", FLOAT32, 2);
+    Peer.assertAgrees(loop(5, inputs, "y", body), X);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_", "lengths"})
+  void scanWithABatchAxis(String lengths) {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .input("sum", FLOAT32, 2)
+            .input("item", FLOAT32, 2)
+            .node("Add", "sum item", "next")
+            .node("Neg", "next", "seen")
+            .output("next", FLOAT32, 2)
+            .output("seen", FLOAT32, 2);
+    Samples samples = new Samples();
+    OnnxBuilder model =
+        OnnxBuilder.model(8)
+            .input("start", FLOAT32, 2, 2)
+            .input("items", FLOAT32, 2, 3, 2)
+            .initializer("lengths", vector(INT64, 3, 2))
+            .node(
+                "Scan",
+                lengths + " start items",
+                "y all",
+                "body",
+                body,
+                "num_scan_inputs",
+                1,
+                "directions",
+                new int[] {1})
+            .outputs("y all");
+    Peer.assertAgrees(
+        model, Map.of("start", samples.normal(2, 2), "items", samples.normal(2, 3, 2)));
   }
 
   @Test

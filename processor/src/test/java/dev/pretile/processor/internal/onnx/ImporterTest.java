@@ -25,6 +25,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +43,12 @@ class ImporterTest {
   private static Built compile(String annotations, byte[] file) {
     return TestBuild.of("@Model\n" + annotations + "\nclass Net {}")
         .withFile("m.onnx", file)
+        .compile();
+  }
+
+  private static Built compileIn(Path folder) {
+    return TestBuild.of("@Model " + PLAIN + " class Net {}")
+        .withOptions("-Apretile.modelPath=" + folder)
         .compile();
   }
 
@@ -173,8 +181,8 @@ class ImporterTest {
         .assertOnlyError(Code.DAMAGED_FILE, "@Onnx", "'m.onnx' is cut short");
   }
 
-  @Test
-  void externalDataComesOnlyFromTheModelsOwnPlace(@TempDir Path elsewhere) throws IOException {
+  /** Computes (x + a) * (x + b), where both weights are the two floats of {@code m.data}. */
+  private static byte[] withExternalData() {
     OnnxBuilder model =
         withX(13)
             .node("Add", "x a", "p")
@@ -191,17 +199,48 @@ class ImporterTest {
               .addExternalData(TensorProto.Entry.newBuilder().setKey("location").setValue("m.data"))
               .build());
     }
-    Files.write(elsewhere.resolve("m.onnx"), model.toBytes());
+    return model.toBytes();
+  }
+
+  @Test
+  @EnabledOnOs({OS.LINUX, OS.MAC})
+  void externalDataMayLinkOnlyToWhereTheModelIs(@TempDir Path root) throws IOException {
+    Path blobs = Files.createDirectory(root.resolve("blobs"));
+    Path snapshot = Files.createDirectory(root.resolve("snapshot"));
+    Files.createSymbolicLink(
+        snapshot.resolve("m.data"),
+        Files.write(blobs.resolve("1"), vector(FLOAT32, 3, 4).toBytes()));
+    Path model = Files.write(snapshot.resolve("m.onnx"), withExternalData());
+    compileIn(snapshot)
+        .assertOnlyError(Code.DAMAGED_FILE, "@Onnx", "'m.data' is not a file beside or below");
+
+    Files.createSymbolicLink(model, Files.move(model, blobs.resolve("2")));
+    assertThat(compileIn(snapshot).model().run(X).get("y").toFloatArray())
+        .isEqualTo(new float[] {4, 36});
+  }
+
+  @Test
+  void externalDataIsNotTakenFromAnotherClassPathEntry(@TempDir Path first, @TempDir Path second)
+      throws IOException {
+    Files.write(first.resolve("m.data"), new byte[8]);
+    Files.write(second.resolve("m.onnx"), withExternalData());
+    TestBuild.of("@Model " + PLAIN + " class Net {}")
+        .withClassPath(first)
+        .withClassPath(second)
+        .compile()
+        .assertOnlyError(Code.DAMAGED_FILE, "@Onnx", "'m.data' is not a file beside or below");
+  }
+
+  @Test
+  void externalDataComesOnlyFromTheModelsOwnPlace(@TempDir Path elsewhere) throws IOException {
+    Files.write(elsewhere.resolve("m.onnx"), withExternalData());
     TestBuild build =
         TestBuild.of("@Model " + PLAIN + " class Net {}")
             .withFile("m.data", new byte[8])
             .withOptions("-Apretile.modelPath=" + elsewhere);
     build.compile().assertOnlyError(Code.MISSING_FILE, "@Onnx", "'m.data'");
     Files.write(elsewhere.resolve("m.data"), vector(FLOAT32, 3, 4).toBytes());
-    TestBuild both =
-        TestBuild.of("@Model " + PLAIN + " class Net {}")
-            .withOptions("-Apretile.modelPath=" + elsewhere);
-    assertThat(both.compile().model().run(X).get("y").toFloatArray())
+    assertThat(compileIn(elsewhere).model().run(X).get("y").toFloatArray())
         .isEqualTo(new float[] {4, 36});
   }
 
@@ -319,5 +358,39 @@ class ImporterTest {
                 .filter(tensor -> tensor.value().role() == Role.WEIGHT)
                 .collect(Collectors.toMap(Stored::key, Stored::trainable)))
         .containsExactly("scale", true, "shift", true, "mean", false, "variance", false);
+  }
+
+  @Test
+  void constantNodesAreTheWeightsOfAFileThatHasNoOthers() {
+    OnnxBuilder model =
+        withX(13)
+            .node("Constant", "", "w", "value", vector(FLOAT32, 3, 4))
+            .node("Constant", "", "six", "value", vector(FLOAT32, 6))
+            .node("MatMul", "x w", "p")
+            .node("Mul", "p six", "y")
+            .outputs("y");
+    CompiledModel trained =
+        compile(PLAIN + "@Train(loss = \"y\", learningRate = 0.5)", model).model();
+    trained.train(X);
+    assertThat(trained.weight("w").toFloatArray()).isEqualTo(new float[] {6, -2});
+    assertThat(trained.run(X).get("y").toFloatArray()).isEqualTo(new float[] {-60});
+
+    model.initializer("other", vector(FLOAT32, 1, 2));
+    assertThat(
+            DirectBuild.elaborate(model.toBytes(), X, List.of()).graphs().get(0).stored().stream()
+                .map(tensor -> tensor.value().role()))
+        .doesNotContain(Role.WEIGHT);
+  }
+
+  @Test
+  void hugeListIsRefusedBeforeItIsComputed() {
+    compile(
+            PLAIN,
+            withX(13)
+                .initializer("n", vector(INT64, 2e9))
+                .node("ConstantOfShape", "n", "sizes", "value", vector(INT64, 1))
+                .node("Reshape", "x sizes", "y")
+                .outputs("y"))
+        .assertOnlyError(Code.TENSOR_TOO_LARGE, "@Onnx", "node 'y_node' (Reshape)");
   }
 }

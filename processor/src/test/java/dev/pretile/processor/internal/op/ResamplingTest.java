@@ -114,6 +114,29 @@ class ResamplingTest {
         .assertAgrees();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"half_pixel", "output_half_pixel"})
+  void regionsWithAsManySamplesAsTheirSizeCallsFor(String mapping) {
+    float[] corners = {
+      -6, -3, 9, 8, 2, 1, 30, 25, 4, 4, 4.5f, 4.2f, 3, 3, 3, 3, -40, -31, 55, 70, 0.3f, 1, 2.4f,
+      4.1f
+    };
+    new OneOp(
+            16,
+            "RoiAlign",
+            "coordinate_transformation_mode",
+            mapping,
+            "output_height",
+            3,
+            "output_width",
+            2)
+        .given(
+            samples.normal(2, 3, 7, 9),
+            Tensor.of(corners, 6, 4),
+            vector(DType.INT64, 1, 0, 1, 0, 1, 0))
+        .assertAgrees();
+  }
+
   @Test
   void deformConvWithoutOffsetsIsConv() {
     Tensor x = samples.normal(2, 4, 6, 5);
