@@ -117,10 +117,9 @@ final class Ops {
         .orElseGet(() -> definition(name));
   }
 
-  /** ONNX's op of this type if there is one, else Pretile's own. */
+  /** ONNX's op of this type if there is one, else another domain's. */
   static Op definition(String type) {
-    return OpRegistry.find(Op.ONNX, type, OpRegistry.ANNOTATION_OPSET)
-        .or(() -> OpRegistry.find(Op.PRETILE, type, OpRegistry.ANNOTATION_OPSET))
+    return OpRegistry.findInAnyDomain(type, OpRegistry.ANNOTATION_OPSET)
         .orElseThrow(
             () ->
                 new Rejection(

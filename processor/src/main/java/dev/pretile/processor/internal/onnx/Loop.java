@@ -123,7 +123,7 @@ final class Loop {
     if (count == null) {
       return Long.MAX_VALUE;
     }
-    if (!isKnown(count) || count.shape().elements() != 1) {
+    if (!g.builder().evaluator().isComputable(count) || count.shape().elements() != 1) {
       throw new Rejection(
           Code.DATA_DEPENDENT_SHAPE,
           "Its trip count " + count + " must be one number that is known at build time.",

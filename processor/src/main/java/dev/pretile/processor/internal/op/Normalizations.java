@@ -182,10 +182,12 @@ final class Normalizations {
             1,
             x.size(1),
             x.shape().count(2, x.rank()));
+    int before = Math.min((size - 1) / 2, x.size(1));
+    int after = Math.min(size / 2, x.size(1));
     Window window =
         new Window(
             List.of(
-                new Window.Axis(size, 1, 1, (size - 1) / 2, size / 2),
+                new Window.Axis(before + 1 + after, 1, 1, before, after),
                 new Window.Axis(1, 1, 1, 0, 0)));
     Expr sum = Expr.of(g.reshape(g.emit(new Pool(Pooling.SUM, window, false), squares), x.shape()));
     Expr base = sum.mul(call.real("alpha", 1e-4f) / size).add(call.real("bias", 1));

@@ -29,6 +29,7 @@ public final class OpRegistry {
               BlockMoves.OPS,
               Casts.OPS,
               CausalConv.OPS,
+              ClassicModels.OPS,
               Constants.OPS,
               ContribAttention.OPS,
               ContribFusions.OPS,
@@ -47,6 +48,7 @@ public final class OpRegistry {
               Logic.OPS,
               Losses.OPS,
               MathFunctions.OPS,
+              MaxRoiPool.OPS,
               Normalizations.OPS,
               Pads.OPS,
               PatchColumns.OPS,
@@ -91,6 +93,14 @@ public final class OpRegistry {
     return BY_TYPE.getOrDefault(type, List.of()).stream()
         .filter(op -> op.domain().equals(domain) && op.since() <= opset)
         .max(Comparator.comparingInt(Op::since));
+  }
+
+  /** The op of this type in ONNX's own domain if there is one, else in any other. */
+  public static Optional<Op> findInAnyDomain(String type, int opset) {
+    return Stream.concat(
+            Stream.of(Op.ONNX), BY_TYPE.getOrDefault(type, List.of()).stream().map(Op::domain))
+        .flatMap(domain -> find(domain, type, opset).stream())
+        .findFirst();
   }
 
   /**

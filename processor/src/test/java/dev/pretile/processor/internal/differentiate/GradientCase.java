@@ -30,7 +30,6 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * One line of {@code gradients.txt}, for one op: a loss that weighs each of its results at random.
@@ -72,11 +71,7 @@ record GradientCase(
     List<Value> operands = new ArrayList<>();
     inputs.forEach(
         input -> operands.add(input.equals("_") ? null : operand(g, input, floating, random)));
-    Op op =
-        Stream.concat(Stream.of(Op.ONNX), OpRegistry.all().stream().map(Op::domain).distinct())
-            .flatMap(domain -> OpRegistry.find(domain, type, opset).stream())
-            .findFirst()
-            .orElseThrow();
+    Op op = OpRegistry.findInAnyDomain(type, opset).orElseThrow();
     Value loss = g.scalar(DType.FLOAT64, 0);
     for (Value result :
         OpRegistry.expand(op, new OpCall(g, opset, operands, parsedAttributes(), outputs))) {

@@ -48,6 +48,10 @@ class GradientTest {
       NonZero Not Or Range Shape Size TfIdfVectorizer Xor
       """;
 
+  /** Ops that ONNX defines in FLOAT32 alone, which is too coarse for finite differences. */
+  private static final String SINGLE_PRECISION =
+      "LinearClassifier LinearRegressor Normalizer Scaler\n";
+
   /** Ops on quantized tensors, whose weights are integers and so never train. */
   private static final String QUANTIZED =
       """
@@ -62,7 +66,7 @@ class GradientTest {
 
   private static final List<String> FLAT =
       List.of(
-          "ArgMax ArgMin Ceil Floor Hardmax IsInf IsNaN Round Sign | 2x3",
+          "ArgMax ArgMin Binarizer Ceil Floor Hardmax IsInf IsNaN Round Sign | 2x3",
           "Equal Greater GreaterOrEqual Less LessOrEqual | 2x3 2x3",
           "Cast | 2x3 | to=7",
           "BitCast | 2x3 | to=7");
@@ -86,7 +90,7 @@ class GradientTest {
     Stream.concat(smooth().stream(), flat().stream())
         .forEach(test -> unchecked.remove(test.type()));
     Splitter.onPattern("\\s")
-        .split(WITHOUT_FLOATING_INPUT + QUANTIZED + REMOTE)
+        .split(WITHOUT_FLOATING_INPUT + SINGLE_PRECISION + QUANTIZED + REMOTE)
         .forEach(unchecked::remove);
     assertWithMessage("ops that need a line in gradients.txt").that(unchecked).isEmpty();
   }

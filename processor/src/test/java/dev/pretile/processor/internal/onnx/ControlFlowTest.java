@@ -207,6 +207,15 @@ class ControlFlowTest {
   }
 
   @Test
+  void tripCountFromAFloatInitializer() {
+    OnnxBuilder model =
+        loop(0, "count _ x", "y", doubling())
+            .initializer("real", vector(FLOAT32, 2))
+            .node("Cast", "real", "count", "to", 7);
+    assertThat(run(model)).isEqualTo(new float[] {4, 8});
+  }
+
+  @Test
   void loopWithNoBound() {
     assertRefused(
         loop(Long.MAX_VALUE, "n yes x", "y", doubling()),

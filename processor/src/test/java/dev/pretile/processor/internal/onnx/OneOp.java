@@ -23,7 +23,7 @@ public final class OneOp {
 
   /** The op and its attributes are as for {@link OnnxBuilder#node}. */
   public OneOp(int opset, String op, Object... attributes) {
-    this.model = OnnxBuilder.model(opset).imports("com.microsoft", 1);
+    this.model = OnnxBuilder.model(opset).imports("com.microsoft", 1).imports("ai.onnx.ml", 1);
     this.op = op;
     this.attributes = attributes;
   }

@@ -30,10 +30,8 @@ class OpsPageTest {
         page.substring(0, page.indexOf(MARKER))
             + MARKER
             + table(Op.ONNX)
-            + "\n### In the domain `"
-            + ContribFusions.DOMAIN
-            + "`\n"
-            + table(ContribFusions.DOMAIN);
+            + section(ContribFusions.DOMAIN)
+            + section(ClassicModels.DOMAIN);
     if (Boolean.getBoolean("pretile.updateDocs")) {
       Files.writeString(PAGE, expected);
     } else {
@@ -50,6 +48,10 @@ class OpsPageTest {
                 .map(op -> op.domain() + ":" + op.type() + " " + op.since())
                 .toList())
         .containsNoDuplicates();
+  }
+
+  private static String section(String domain) {
+    return "\n### In the domain `" + domain + "`\n" + table(domain);
   }
 
   private static String table(String domain) {

@@ -138,6 +138,17 @@ class ResamplingTest {
   }
 
   @Test
+  void largestInEachBinOfARegion() {
+    float[] regions = {
+      1, -6, -3, 9, 8, 0, 2, 1, 30, 25, 1, 5, 5, 5, 5, 0, -40, -31, 55, 70, 1, 0, 0, 17, 15, 0, 9,
+      9, 3, 3
+    };
+    new OneOp(13, "MaxRoiPool", "pooled_shape", new int[] {3, 2}, "spatial_scale", 0.5)
+        .given(samples.normal(2, 3, 8, 9), Tensor.of(regions, 6, 5))
+        .assertAgrees();
+  }
+
+  @Test
   void deformConvWithoutOffsetsIsConv() {
     Tensor x = samples.normal(2, 4, 6, 5);
     Tensor weights = samples.normal(6, 2, 3, 2);
