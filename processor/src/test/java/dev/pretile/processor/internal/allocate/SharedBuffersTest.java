@@ -97,7 +97,7 @@ final class SharedBuffersTest {
             "Tensor most",
             "bytes over",
             "'outer' FLOAT32 [16384, 16384]",
-            "Fix: Try");
+            "Checked to fit: @Device(autoFit = true). Try");
   }
 
   @Test
