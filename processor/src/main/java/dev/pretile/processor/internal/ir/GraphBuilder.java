@@ -75,6 +75,10 @@ public final class GraphBuilder {
     return stored.get(value);
   }
 
+  public int nodeCount() {
+    return nodes.size();
+  }
+
   /** The op being built. */
   public Scope scope() {
     return scope;

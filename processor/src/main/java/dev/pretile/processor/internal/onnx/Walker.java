@@ -33,6 +33,12 @@ final class Walker {
   /** The most nodes and bodies that branches, loops and function calls may expand to. */
   static final int MAX_EXPANDED = 200_000;
 
+  /** The most primitives that unrolled ops, such as LSTM, may expand to between them. */
+  private static final int MAX_UNROLLED = 400_000;
+
+  /** An op that is not unrolled expands to fewer primitives than this. */
+  private static final int LEAST_UNROLLED = 100;
+
   private final Tensors tensors;
   private final ImportRequest request;
   private final Emitter g;
@@ -45,6 +51,7 @@ final class Walker {
   private @Nullable Guard guard;
   private int depth;
   private int expanded;
+  private int unrolled;
 
   /** Unwinds from a node whose cause of failure has been reported already. */
   private static final class Skipped extends RuntimeException {
@@ -132,8 +139,26 @@ final class Walker {
     }
     Op op = support.find(call.node(), call.frame()).orElseThrow(Skipped::new);
     sequences.requireTensors(call.inputs());
-    return g.builder()
-        .op(call.scope(), call.resultNames(), () -> OpRegistry.expand(op, opCall(call)));
+    return g.builder().op(call.scope(), call.resultNames(), () -> expand(op, call));
+  }
+
+  private List<Value> expand(Op op, Call call) {
+    if (unrolled > MAX_UNROLLED) {
+      throw new Skipped();
+    }
+    int before = g.builder().nodeCount();
+    List<Value> results = OpRegistry.expand(op, opCall(call));
+    int added = g.builder().nodeCount() - before;
+    unrolled += added < LEAST_UNROLLED ? 0 : added;
+    if (unrolled > MAX_UNROLLED) {
+      throw new Rejection(
+          Code.UNSUPPORTED,
+          "With this node, recurrent and other unrolled ops expand to more than "
+              + MAX_UNROLLED
+              + " primitives, which is the limit.",
+          "Run the sequence in chunks, passing the state from one to the next.");
+    }
+    return results;
   }
 
   private Value onSequence(Call call) {

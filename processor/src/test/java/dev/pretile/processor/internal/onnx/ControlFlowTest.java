@@ -216,6 +216,22 @@ class ControlFlowTest {
   }
 
   @Test
+  void unrolledOpsInALoopShareOneLimit() {
+    OnnxBuilder body =
+        OnnxBuilder.body()
+            .inputs("i go v")
+            .node("RNN", "v w w", "o")
+            .node("Reshape", "o sizes", "next")
+            .outputs("go next");
+    OnnxBuilder model =
+        loop(5000, "n yes long", "y", body)
+            .initializer("sizes", vector(INT64, 5000, 1, 2))
+            .initializer("w", new Samples().normal(1, 2, 2))
+            .node("Expand", "x sizes", "long");
+    assertRefused(model, Code.UNSUPPORTED, "unrolled ops expand to more than");
+  }
+
+  @Test
   void loopWithNoBound() {
     assertRefused(
         loop(Long.MAX_VALUE, "n yes x", "y", doubling()),
