@@ -20,7 +20,17 @@ abstract class DividedKernel implements Kernel, Workers.Task {
   @Override
   public final void run(Buffer[] inputs, Buffer[] outputs, Context context) {
     int threads = context.threads();
-    Workers.run(threads, Workers.parts(threads, work(), units()), this, inputs, outputs);
+    DividedKernel task = threads == 1 ? this : dividedFor(threads);
+    Workers.run(threads, task.parts(threads), task, inputs, outputs);
+  }
+
+  /** The same work, in the units that suit this many threads. */
+  DividedKernel dividedFor(int threads) {
+    return this;
+  }
+
+  int parts(int threads) {
+    return Workers.parts(threads, work(), units());
   }
 
   @Override

@@ -11,7 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Batched matrix products, with the epilogue applied to each block while it is in cache. */
 final class MatMulKernel extends DividedKernel {
+
   private static final int ROW_UNIT = 8;
+
+  /**
+   * From here on, a thread gains more by keeping its rows in its cache than by sharing out weights.
+   */
+  private static final int ROWS_PER_THREAD = 48;
+
   private static final int BLOCK_ROWS = 256;
   private static final int BLOCK_ELEMENTS = 48 * 1024;
 
@@ -32,7 +39,14 @@ final class MatMulKernel extends DividedKernel {
   private final boolean splitsRows;
   private final int unitsPerItem;
 
+  /** The same product divided by rows, where this one is not and has enough of them. */
+  private final @Nullable MatMulKernel byRows;
+
   MatMulKernel(KernelCall call, Routines routines) {
+    this(call, routines, /* prefersRows= */ false);
+  }
+
+  private MatMulKernel(KernelCall call, Routines routines, boolean prefersRows) {
     this.routines = routines;
     epilogue = Epilogues.of(call, -1, routines);
     boolean transposeA = call.params().flag("transposeA");
@@ -52,8 +66,23 @@ final class MatMulKernel extends DividedKernel {
     leftLayout = transposeA && rows > 1 ? Layout.strided(1, rows) : Layout.rowMajor(depth);
     resultLayout = Layout.rowMajor(columns);
     right = new RightMatrices(depth, columns, swaps ? !transposeA : transposeB);
-    splitsRows = rows > columns || (routines.needsLongRows() && rows > ROW_UNIT);
+    splitsRows = prefersRows || rows > columns || (routines.needsLongRows() && rows > ROW_UNIT);
     unitsPerItem = splitsRows ? ceilDiv(rows, ROW_UNIT) : ceilDiv(columns, Multiplier.COLUMN_UNIT);
+    byRows =
+        splitsRows || rows < 2 * ROWS_PER_THREAD
+            ? null
+            : new MatMulKernel(call, routines, /* prefersRows= */ true);
+  }
+
+  @Override
+  DividedKernel dividedFor(int threads) {
+    return byRows != null && rows / threads >= ROWS_PER_THREAD ? byRows : this;
+  }
+
+  /** Every part of one product reads a whole operand, so a thread takes only one. */
+  @Override
+  int parts(int threads) {
+    return items == 1 ? Math.min(threads, super.parts(threads)) : super.parts(threads);
   }
 
   private static Shape leading(Shape shape) {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A seat in the pool, whose thread starts on demand, spins, then sleeps, and at last ends. */
 final class Worker implements Runnable {
-  /** Long enough to bridge the serial steps between two parallel ones. */
-  private static final long SPIN_NANOS = 200_000;
+  /** Long enough to bridge a slower thread's part and the serial steps that follow it. */
+  private static final long SPIN_NANOS = 1_000_000;
 
   private static final long IDLE_NANOS = 500_000_000;
 

@@ -90,7 +90,8 @@ final class KernelCheck {
     arena.repeatFirst();
     double stale = arena.getDouble(0);
     Buffer[] outputs = {arena.view(GUARD, count)};
-    if (kernel instanceof DividedKernel divided) {
+    if (kernel instanceof DividedKernel whole) {
+      DividedKernel divided = parts == 1 ? whole : whole.dividedFor(parts);
       for (int part = Math.min(parts, divided.units()) - 1; part >= 0; part--) {
         divided.runPart(part, Math.min(parts, divided.units()), inputs, outputs);
       }

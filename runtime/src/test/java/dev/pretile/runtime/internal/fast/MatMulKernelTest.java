@@ -32,6 +32,7 @@ class MatMulKernelTest {
     product(1, 801, 70, 1);
     product(300, 3, 230, 1);
     product(2, 5, 1600, 1);
+    product(150, 16, 210, 1);
     product(150, 390, 3, 1);
     product(450, 33, 2, 1);
   }
