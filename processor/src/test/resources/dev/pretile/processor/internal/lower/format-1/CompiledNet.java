@@ -4,14 +4,15 @@ package demo;
 import dev.pretile.runtime.CompiledModel;
 import dev.pretile.runtime.RunOptions;
 import dev.pretile.runtime.Tensor;
+import java.lang.Object;
 
-/** The model <code>demo.Net</code>, compiled. It needs no closing. */
+/**
+ * The model <code>demo.Net</code>, compiled. It needs no closing.
+ */
 final class CompiledNet extends CompiledModel {
   private CompiledNet(RunOptions options) {
-    super(
-        CompiledNet.class.getResourceAsStream("CompiledNet.program"),
-        CompiledNet.class.getResourceAsStream("CompiledNet.weights"),
-        options);
+    super(CompiledNet.class.getResourceAsStream("CompiledNet.program"),
+        CompiledNet.class.getResourceAsStream("CompiledNet.weights"), options);
   }
 
   /**
@@ -98,7 +99,8 @@ final class CompiledNet extends CompiledModel {
    *
    * @param logits <code>logits</code>: FLOAT32 [4, 2, 3]
    */
-  public record RunResult(Tensor logits) {}
+  public record RunResult(Tensor logits) {
+  }
 
   /**
    * What {@code train} returns.
@@ -106,5 +108,6 @@ final class CompiledNet extends CompiledModel {
    * @param logits <code>logits</code>: FLOAT32 [4, 2, 3]
    * @param loss <code>loss</code>: FLOAT32 [4]
    */
-  public record TrainResult(Tensor logits, Tensor loss) {}
+  public record TrainResult(Tensor logits, Tensor loss) {
+  }
 }
