@@ -247,6 +247,7 @@
                 </includes>
                 <excludes>
                   <!-- Model classes read best with one field to a line. -->
+                  <exclude>src/test/resources/**</exclude>
                   <exclude>src/main/java/demo/Digits.java</exclude>
                   <exclude>src/main/java/demo/Ladder.java</exclude>
                   <exclude>src/main/java/demo/Octave.java</exclude>
