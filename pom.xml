@@ -246,8 +246,9 @@
                   <include>src/**/*.java</include>
                 </includes>
                 <excludes>
-                  <!-- Model classes read best with one field to a line. -->
+                  <!-- Fixtures stay as they were written. -->
                   <exclude>src/test/resources/**</exclude>
+                  <!-- Model classes read best with one field to a line. -->
                   <exclude>src/main/java/demo/Digits.java</exclude>
                   <exclude>src/main/java/demo/Ladder.java</exclude>
                   <exclude>src/main/java/demo/Octave.java</exclude>
