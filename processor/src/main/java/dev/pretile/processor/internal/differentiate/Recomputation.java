@@ -54,7 +54,7 @@ final class Recomputation {
         recompute(input, waits.getOrDefault(Place.of(node), List.of()));
       }
       nodes.add(readingCopies(node));
-      if (node.primitive().viewStart(node.inputTypes()).isEmpty()) {
+      if (node.viewStart().isEmpty()) {
         waits.put(Place.of(node), List.of(new Directives.After(node.name(), false, node.origin())));
       }
     }

@@ -5,6 +5,7 @@ import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,13 @@ public record Node(
 
   public List<Work> work() {
     return primitive.work(inputTypes(), outputTypes());
+  }
+
+  /**
+   * Where the output starts within the first input, if it is just a run of that input's elements.
+   */
+  public OptionalInt viewStart() {
+    return inputs.isEmpty() ? OptionalInt.empty() : primitive.viewStart(inputTypes());
   }
 
   public Node withInputs(List<Value> other) {

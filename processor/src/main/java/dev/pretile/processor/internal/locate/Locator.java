@@ -98,9 +98,7 @@ public final class Locator {
     graph.values().forEach(value -> roots.put(value, value));
     graph.updates().forEach(update -> roots.put(update.next(), update.stored()));
     for (Node node : graph.settings().optimize() ? graph.nodes() : List.<Node>of()) {
-      if (!node.inputs().isEmpty()
-          && node.primitive().viewStart(node.inputTypes()).isPresent()
-          && root(node.output()).equals(node.output())) {
+      if (node.viewStart().isPresent() && root(node.output()).equals(node.output())) {
         roots.put(node.output(), root(node.input(0)));
       }
     }

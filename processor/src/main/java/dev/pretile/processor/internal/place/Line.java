@@ -52,9 +52,7 @@ final class Line {
   }
 
   private boolean isView(Node node) {
-    return graph.settings().optimize()
-        && !node.inputs().isEmpty()
-        && node.primitive().viewStart(node.inputTypes()).isPresent();
+    return graph.settings().optimize() && node.viewStart().isPresent();
   }
 
   /**

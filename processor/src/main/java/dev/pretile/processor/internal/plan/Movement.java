@@ -55,7 +55,7 @@ record Movement(Surroundings around, Node node) {
 
   /** If the output is the whole input under another shape, it is given the input's mapping. */
   private boolean staysPut() {
-    if (node.inputs().isEmpty() || node.primitive().viewStart(node.inputTypes()).isEmpty()) {
+    if (node.viewStart().isEmpty()) {
       return false;
     }
     Mappings mappings = around.mappings();

@@ -43,7 +43,7 @@ final class MergeRearrangements implements Rule {
         primitive instanceof Tile
             || (primitive instanceof Concat && node.inputs().size() == 1)
             || ((primitive instanceof Transpose || primitive instanceof Slice)
-                && primitive.viewStart(node.inputTypes()).isPresent());
+                && node.viewStart().isPresent());
     return keepsOrder && node.input(0).shape().elements() == node.output().shape().elements()
         ? node.withPrimitive(new Reshape(node.output().shape()), node.inputs())
         : node;

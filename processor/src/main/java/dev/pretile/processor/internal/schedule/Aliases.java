@@ -164,7 +164,7 @@ public final class Aliases {
     Value root = root(node.input(0));
     Value output = node.output();
     return areAlike(root, output) && !(uses.isResult(output) && needsOwnBytes(output, root))
-        ? node.primitive().viewStart(node.inputTypes())
+        ? node.viewStart()
         : OptionalInt.empty();
   }
 

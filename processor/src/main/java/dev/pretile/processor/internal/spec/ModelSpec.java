@@ -1,7 +1,5 @@
 package dev.pretile.processor.internal.spec;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.pretile.processor.internal.diagnostic.Finding;
 import dev.pretile.processor.internal.diagnostic.Origin;
 import java.util.Collections;
@@ -37,10 +35,5 @@ public record ModelSpec(
   /** The class's canonical name. */
   public String name() {
     return origin().owner();
-  }
-
-  /** The block that a field applies. */
-  public ClassSpec blockOf(FieldSpec field) {
-    return requireNonNull(blocks.get(field.block()), field.block());
   }
 }

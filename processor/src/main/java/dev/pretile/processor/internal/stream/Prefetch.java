@@ -119,10 +119,7 @@ final class Prefetch {
   private long cycles(int position) {
     if (cycles[position] < 0) {
       Node node = nodes.get(position);
-      boolean free =
-          node.primitive() instanceof Move
-              || (!node.inputs().isEmpty()
-                  && node.primitive().viewStart(node.inputTypes()).isPresent());
+      boolean free = node.primitive() instanceof Move || node.viewStart().isPresent();
       cycles[position] = free ? 0 : prices.cycles(node);
     }
     return cycles[position];
