@@ -32,10 +32,12 @@ public final class TileRun {
   public float[] next = NOTHING;
 
   public int nextAt;
-  public int nextStep;
 
-  /** How far a tile's reads ahead move on for each depth. */
-  public int pace;
+  /** How far each of those reads moves on, going round at the array's end. */
+  public int hop;
+
+  /** How much further they move after a tile. */
+  public int skip;
 
   /** What those reads gave, kept so that the JIT cannot drop them. */
   public int touched;
@@ -43,15 +45,13 @@ public final class TileRun {
   /** Whether to add to what {@code c} holds. */
   public boolean resume;
 
-  /**
-   * Has {@code tiles} tiles read ahead from {@code at}, or nowhere if that would leave the array.
-   */
-  public void readAhead(float[] array, int at, int step, int pace, int tiles) {
-    boolean inside = at >= 0 && at + (tiles - 1L) * step + (long) (depth - 1) * pace < array.length;
+  /** Has tiles read ahead from {@code at}, or stay in one place if a distance exceeds the array. */
+  public void readAhead(float[] array, int at, int hop, int skip) {
+    boolean inside = (at | skip) >= 0 && Math.max(at, Math.max(hop, skip)) < array.length;
     next = array;
     nextAt = inside ? at : 0;
-    nextStep = inside ? step : 0;
-    this.pace = inside ? pace : 0;
+    this.hop = inside ? hop : 0;
+    this.skip = inside ? skip : 0;
   }
 
   void clear() {

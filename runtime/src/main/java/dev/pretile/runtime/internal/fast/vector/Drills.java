@@ -67,7 +67,7 @@ public final class Drills {
     Drill six =
         new Drill(50, depth -> SixRows.multiply(tiles(depth), 5 + depth % 3, 1 + depth % 2));
     Drill pack = new Drill(6, depth -> Rows.pack(x, 0, offsets, 0, depth, 1 + depth % 2, y));
-    Drill row = new Drill(9, depth -> Rows.twoPanels(x, 0, x, x, y, 0, PANEL, depth));
+    Drill row = new Drill(34, depth -> Rows.group(tiles(depth), 1 + depth % 4));
     Drill longRow =
         new Drill(
             14, depth -> Rows.longRow(x, 0, x, 0, offsets, y, 0, 2 * PANEL + depth % 2, depth));

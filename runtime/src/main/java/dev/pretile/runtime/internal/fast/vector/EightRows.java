@@ -21,7 +21,9 @@ final class EightRows {
     float[] c = run.c;
     float[] next = run.next;
     int depth = run.depth;
-    int pace = run.pace;
+    int length = next.length;
+    int back = run.hop - length;
+    int ahead = run.nextAt;
     int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
@@ -34,7 +36,6 @@ final class EightRows {
       int aAt = run.aAt + tile * run.aStep;
       int bAt = run.bAt + tile * run.bStep;
       int cAt = run.cAt + tile * run.cStep;
-      int ahead = run.nextAt + tile * run.nextStep;
       FloatVector left0 = FloatVector.zero(SPECIES);
       FloatVector right0 = left0;
       FloatVector left1 = left0;
@@ -85,7 +86,8 @@ final class EightRows {
         left3 = x.fma(bLeft, left3);
         right3 = x.fma(bRight, right3);
         touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
+        ahead += back;
+        ahead += (ahead >> 31) & length;
         x = broadcast(SPECIES, a[aAt + k + (LEAD + 4 * PITCH)]);
         left4 = x.fma(bLeft, left4);
         right4 = x.fma(bRight, right4);
@@ -115,7 +117,10 @@ final class EightRows {
       right1.intoArray(c, cAt + row1 + LANES);
       left0.intoArray(c, cAt);
       right0.intoArray(c, cAt + LANES);
+      ahead += run.skip - length;
+      ahead += (ahead >> 31) & length;
     }
+    run.nextAt = ahead;
     run.touched = touched;
   }
 }

@@ -6,30 +6,65 @@ import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
+import dev.pretile.runtime.internal.fast.routine.TileRun;
 import jdk.incubator.vector.FloatVector;
 
 /** The innermost loops of products with one row, and of packing. */
 final class Rows {
   private Rows() {}
 
-  /** One row times two packed panels, which keep enough sums in flight. */
-  static void twoPanels(
-      float[] a, int aAt, float[] panel, float[] next, float[] c, int cAt, int cNextAt, int depth) {
-    FloatVector left = FloatVector.zero(SPECIES);
-    FloatVector right = left;
-    FloatVector nextLeft = left;
-    FloatVector nextRight = left;
+  /** One row times up to four packed panels. Surplus sums repeat the last panel's. */
+  static void group(TileRun run, int panels) {
+    float[] a = run.a;
+    float[] b = run.b;
+    float[] c = run.c;
+    int aAt = run.aAt;
+    int depth = run.depth;
+    int b0 = run.bAt;
+    int b1 = b0 + Math.min(1, panels - 1) * run.bStep;
+    int b2 = b0 + Math.min(2, panels - 1) * run.bStep;
+    int b3 = b0 + Math.min(3, panels - 1) * run.bStep;
+    int c0 = run.cAt;
+    int c1 = c0 + Math.min(1, panels - 1) * PANEL;
+    int c2 = c0 + Math.min(2, panels - 1) * PANEL;
+    int c3 = c0 + Math.min(3, panels - 1) * PANEL;
+    FloatVector left0 = FloatVector.zero(SPECIES);
+    FloatVector right0 = left0;
+    FloatVector left1 = left0;
+    FloatVector right1 = left0;
+    FloatVector left2 = left0;
+    FloatVector right2 = left0;
+    FloatVector left3 = left0;
+    FloatVector right3 = left0;
+    if (run.resume) {
+      left0 = fromArray(SPECIES, c, c0);
+      right0 = fromArray(SPECIES, c, c0 + LANES);
+      left1 = fromArray(SPECIES, c, c1);
+      right1 = fromArray(SPECIES, c, c1 + LANES);
+      left2 = fromArray(SPECIES, c, c2);
+      right2 = fromArray(SPECIES, c, c2 + LANES);
+      left3 = fromArray(SPECIES, c, c3);
+      right3 = fromArray(SPECIES, c, c3 + LANES);
+    }
     for (int k = 0; k < depth; k++) {
       FloatVector x = broadcast(SPECIES, a[aAt + k]);
-      left = x.fma(fromArray(SPECIES, panel, k * PANEL), left);
-      right = x.fma(fromArray(SPECIES, panel, k * PANEL + LANES), right);
-      nextLeft = x.fma(fromArray(SPECIES, next, k * PANEL), nextLeft);
-      nextRight = x.fma(fromArray(SPECIES, next, k * PANEL + LANES), nextRight);
+      left0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL), left0);
+      right0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL + LANES), right0);
+      left1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL), left1);
+      right1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL + LANES), right1);
+      left2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL), left2);
+      right2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL + LANES), right2);
+      left3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL), left3);
+      right3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL + LANES), right3);
     }
-    left.intoArray(c, cAt);
-    right.intoArray(c, cAt + LANES);
-    nextLeft.intoArray(c, cNextAt);
-    nextRight.intoArray(c, cNextAt + LANES);
+    left0.intoArray(c, c0);
+    right0.intoArray(c, c0 + LANES);
+    left1.intoArray(c, c1);
+    right1.intoArray(c, c1 + LANES);
+    left2.intoArray(c, c2);
+    right2.intoArray(c, c2 + LANES);
+    left3.intoArray(c, c3);
+    right3.intoArray(c, c3 + LANES);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast.vector;
 import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Product;
+import dev.pretile.runtime.internal.fast.routine.TileRun;
 
 /** A product with one row, which reads each element of the right operand once, where it lies. */
 final class SingleRow {
@@ -13,7 +14,7 @@ final class SingleRow {
   /** Returns false, having done nothing, if the right operand needs packing after all. */
   static boolean multiply(Product product, int columns, int depth) {
     Matrix right = product.right;
-    if (right.packed() instanceof float[][] panels) {
+    if (right.packed() instanceof PackedPanels panels) {
       packed(product, panels, columns, depth);
       return true;
     }
@@ -36,7 +37,7 @@ final class SingleRow {
     return true;
   }
 
-  private static void packed(Product product, float[][] panels, int columns, int depth) {
+  private static void packed(Product product, PackedPanels panels, int columns, int depth) {
     float[] a = product.left.data();
     int aAt = product.left.index(0, 0);
     int first = product.right.firstColumn() / PANEL;
@@ -44,17 +45,23 @@ final class SingleRow {
     boolean whole = columns % PANEL == 0;
     float[] c = whole ? product.result.data() : product.resultSpace.atLeast(count * PANEL);
     int cAt = whole ? product.result.index(0, 0) : 0;
-    for (int panel = 0; panel < count; panel += 2) {
-      int next = Math.min(panel + 1, count - 1);
-      Rows.twoPanels(
-          a,
-          aAt,
-          panels[first + panel],
-          panels[first + next],
-          c,
-          cAt + panel * PANEL,
-          cAt + next * PANEL,
-          depth);
+    TileRun run = product.tiles;
+    run.a = a;
+    run.c = c;
+    run.bStep = panels.panelSpace;
+    for (int block = 0, k = 0; k < depth; block++, k += panels.blockDepth) {
+      run.aAt = aAt + k;
+      run.depth = Math.min(panels.blockDepth, depth - k);
+      run.resume = k > 0;
+      for (int done = 0; done < count; ) {
+        int panel = first + done;
+        int together = Math.min(count - done, PackedPanels.GROUP - panel % PackedPanels.GROUP);
+        run.b = panels.group(block, panel);
+        run.bAt = panels.start(panel);
+        run.cAt = cAt + done * PANEL;
+        Rows.group(run, together);
+        done += together;
+      }
     }
     if (!whole) {
       System.arraycopy(c, 0, product.result.data(), product.result.index(0, 0), columns);

@@ -21,7 +21,9 @@ final class SixRows {
     float[] c = run.c;
     float[] next = run.next;
     int depth = run.depth;
-    int pace = 2 * run.pace;
+    int length = next.length;
+    int back = run.hop - length;
+    int ahead = run.nextAt;
     int touched = 0;
     int row1 = Math.min(1, rows - 1) * run.cStride;
     int row2 = Math.min(2, rows - 1) * run.cStride;
@@ -32,7 +34,6 @@ final class SixRows {
       int aAt = run.aAt + tile * run.aStep;
       int bAt = run.bAt + tile * run.bStep;
       int cAt = run.cAt + tile * run.cStep;
-      int ahead = run.nextAt + tile * run.nextStep;
       FloatVector left0 = FloatVector.zero(SPECIES);
       FloatVector right0 = left0;
       FloatVector left1 = left0;
@@ -69,7 +70,8 @@ final class SixRows {
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
         touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
+        ahead += back;
+        ahead += (ahead >> 31) & length;
         x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH)]);
         left2 = x.fma(bLeft, left2);
         right2 = x.fma(bRight, right2);
@@ -126,7 +128,8 @@ final class SixRows {
         left1 = x.fma(bLeft, left1);
         right1 = x.fma(bRight, right1);
         touched |= Float.floatToRawIntBits(next[ahead]);
-        ahead += pace;
+        ahead += back;
+        ahead += (ahead >> 31) & length;
         x = broadcast(SPECIES, a[aAt + k + (LEAD + 2 * PITCH + 2)]);
         left2 = x.fma(bLeft, left2);
         right2 = x.fma(bRight, right2);
@@ -184,7 +187,10 @@ final class SixRows {
       right1.intoArray(c, cAt + row1 + LANES);
       left0.intoArray(c, cAt);
       right0.intoArray(c, cAt + LANES);
+      ahead += run.skip - length;
+      ahead += (ahead >> 31) & length;
     }
+    run.nextAt = ahead;
     run.touched = touched;
   }
 }

@@ -58,13 +58,16 @@ final class Strips {
     int tall = tallRows(rows);
     for (int i = 0; i < rows && panels > 0; i += i < tall ? Tiles.TALL : Tiles.SHORT) {
       run.readAhead(
-          left.data(), readsAhead ? left.index(row + rows + i, k) : -1, stride, 1, panels);
+          left.data(),
+          readsAhead ? left.index(row + rows + i, k) : -1,
+          Tiles.DEPTHS_PER_READ,
+          stride - run.depth);
       run.aAt = i * Tiles.PITCH;
       run.cAt = product.result.index(row + i, column);
       Tiles.multiply(run, Math.min(rows - i, i < tall ? Tiles.TALL : Tiles.SHORT), panels);
     }
     if (panels * PANEL < width) {
-      run.readAhead(run.b, 0, 0, 0, 1);
+      run.readAhead(run.b, 0, 0, 0);
       down(product, panels * run.bStep, row, rows, column + panels * PANEL, width - panels * PANEL);
     }
   }
@@ -88,7 +91,7 @@ final class Strips {
       run.aAt = row * Tiles.PITCH;
       run.cAt = cAt + row * run.cStride;
       Tiles.multiply(run, Math.min(height, to - row), count);
-      run.nextAt += count * run.nextStep;
+
       row += count * height;
     }
   }

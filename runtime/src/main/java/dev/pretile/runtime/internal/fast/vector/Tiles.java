@@ -29,7 +29,19 @@ final class Tiles {
   /** Operands are padded to a multiple of this depth, with factors that change no sum. */
   static final int DEPTH_UNIT = 4;
 
+  /** Tall tiles read ahead once for this many depths. */
+  static final int DEPTHS_PER_READ = Lanes.MANY_REGISTERS ? 1 : 2;
+
   private Tiles() {}
+
+  /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */
+  static int evenShare(int total, int most, int unit) {
+    if (total <= most) {
+      return total;
+    }
+    int parts = (total + most - 1) / most;
+    return ((total + parts - 1) / parts + unit - 1) / unit * unit;
+  }
 
   static int padded(int depth) {
     return (depth + DEPTH_UNIT - 1) & -DEPTH_UNIT;

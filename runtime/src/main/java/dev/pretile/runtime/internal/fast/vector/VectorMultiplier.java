@@ -10,10 +10,9 @@ import java.util.Arrays;
 /** Cuts a product into blocks that fit the caches. */
 final class VectorMultiplier implements Multiplier {
   private static final int PANEL = Lanes.PANEL;
+  private static final int GROUP = PackedPanels.GROUP;
 
-  /** A panel of this depth stays in the first-level cache, and these rows in the second. */
-  private static final int PANEL_DEPTH = 384;
-
+  /** These rows stay in the second-level cache while the panels pass by. */
   private static final int PANEL_ROWS = 144;
 
   /**
@@ -30,22 +29,9 @@ final class VectorMultiplier implements Multiplier {
     return "panels";
   }
 
-  /** An array for each panel, as G1 rounds a large array up to whole regions of the heap. */
   @Override
   public Object pack(Matrix right, int depth, int columns) {
-    float[][] panels =
-        new float[(columns + PANEL - 1) / PANEL][Math.multiplyExact(PANEL, Tiles.padded(depth))];
-    for (int panel = 0; panel < panels.length; panel++) {
-      right.copyTo(
-          0,
-          panel * PANEL,
-          depth,
-          Math.min(PANEL, columns - panel * PANEL),
-          panels[panel],
-          0,
-          PANEL);
-    }
-    return panels;
+    return new PackedPanels(right, depth, columns);
   }
 
   @Override
@@ -55,7 +41,7 @@ final class VectorMultiplier implements Multiplier {
         && SingleRow.multiply(product, columns, depth)) {
       return;
     }
-    if (product.right.packed() instanceof float[][] panels) {
+    if (product.right.packed() instanceof PackedPanels panels) {
       byPanels(product, panels, rows, columns, depth);
     } else {
       byRows(product, rows, columns, depth);
@@ -84,46 +70,51 @@ final class VectorMultiplier implements Multiplier {
 
   /** Reads weights once and in order, passing all rows by each panel. */
   private static void byPanels(
-      Product product, float[][] panels, int rows, int columns, int depth) {
+      Product product, PackedPanels panels, int rows, int columns, int depth) {
     TileRun run = product.tiles;
-    int blockDepth = evenShare(depth, PANEL_DEPTH, Tiles.DEPTH_UNIT);
-    int blockRows = evenShare(rows, PANEL_ROWS, Tiles.TALL);
+    int blockRows = Tiles.evenShare(rows, PANEL_ROWS, Tiles.TALL);
     int first = product.right.firstColumn() / PANEL;
+    int end = first + (columns + PANEL - 1) / PANEL;
     for (int row = 0; row < rows; row += blockRows) {
       int height = Math.min(blockRows, rows - row);
-      for (int k = 0; k < depth; k += blockDepth) {
-        loadRows(product, row, height, k, Math.min(blockDepth, depth - k));
-        for (int column = 0, panel = first; column < columns; column += PANEL, panel++) {
-          if (column + PANEL >= columns && k + blockDepth < depth) {
-            readAhead(run, panels[first], (k + blockDepth) * PANEL, height);
-          } else {
-            readAhead(
-                run,
-                panels[Math.min(panel + 1, panels.length - 1)],
-                column + PANEL < columns ? k * PANEL : 0,
-                height);
+      for (int block = 0, k = 0; k < depth; block++, k += panels.blockDepth) {
+        loadRows(product, row, height, k, Math.min(panels.blockDepth, depth - k));
+        for (int panel = first; panel < end; ) {
+          int groupEnd = Math.min(end, (panel / GROUP + 1) * GROUP);
+          float[] next =
+              groupEnd == end && k + panels.blockDepth < depth
+                  ? panels.group(block + 1, first)
+                  : panels.following(block, panel);
+          readAhead(run, next, height, groupEnd - panel);
+          run.b = panels.group(block, panel);
+          for (; panel < groupEnd; panel++) {
+            int column = (panel - first) * PANEL;
+            Strips.down(
+                product,
+                panels.start(panel),
+                row,
+                height,
+                column,
+                Math.min(PANEL, columns - column));
           }
-          run.b = panels[panel];
-          Strips.down(product, k * PANEL, row, height, column, Math.min(PANEL, columns - column));
         }
       }
     }
   }
 
-  /** Paces the reads ahead so that a strip of these rows covers the next block of a panel. */
-  private static void readAhead(TileRun run, float[] panel, int at, int rows) {
-    int tiles = (rows + Tiles.TALL - 1) / Tiles.TALL;
-    int pace = (PANEL + tiles - 1) / tiles;
-    int length = run.depth * PANEL;
-    int step = tiles == 1 ? 0 : (length - pace * run.depth) / (tiles - 1);
-    run.readAhead(panel, Math.min(at, panel.length - length), step, pace, tiles);
+  /** Has the tiles of some panels read a whole group between them, its quarters in turn. */
+  private static void readAhead(TileRun run, float[] group, int rows, int panels) {
+    int tiles = (rows + Tiles.TALL - 1) / Tiles.TALL * panels;
+    int reads = tiles * run.depth / Tiles.DEPTHS_PER_READ;
+    int quarter = group.length / GROUP;
+    run.readAhead(group, 0, quarter + (quarter + reads - 1) / reads, 0);
   }
 
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
   private static void byRows(Product product, int rows, int columns, int depth) {
     int[] offsets = SingleRow.rowOffsets(product, depth);
-    int blockDepth = evenShare(depth, BLOCK_DEPTH, Tiles.DEPTH_UNIT);
-    int blockColumns = evenShare(columns, BLOCK_COLUMNS, PANEL);
+    int blockDepth = Tiles.evenShare(depth, BLOCK_DEPTH, Tiles.DEPTH_UNIT);
+    int blockColumns = Tiles.evenShare(columns, BLOCK_COLUMNS, PANEL);
     TileRun run = product.tiles;
 
     for (int column = 0; column < columns; column += blockColumns) {
@@ -153,15 +144,6 @@ final class VectorMultiplier implements Multiplier {
         run.a[Tiles.LEAD + i * Tiles.PITCH + pad] = -0f;
       }
     }
-  }
-
-  /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */
-  private static int evenShare(int total, int most, int unit) {
-    if (total <= most) {
-      return total;
-    }
-    int parts = (total + most - 1) / most;
-    return ((total + parts - 1) / parts + unit - 1) / unit * unit;
   }
 
   private static float[] packBlock(
