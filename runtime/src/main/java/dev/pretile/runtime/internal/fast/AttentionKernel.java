@@ -23,6 +23,10 @@ final class AttentionKernel extends DividedKernel {
   private final int keyHeads;
   private final int queries;
   private final int keys;
+
+  /** The distance between rows of scores, which are padded to whole vectors. */
+  private final int pitch;
+
   private final int keyWidth;
   private final int valueWidth;
   private final int blockQueries;
@@ -55,7 +59,8 @@ final class AttentionKernel extends DividedKernel {
     queryLayout = Layout.rowMajor(heads * keyWidth);
     keyLayout = Layout.strided(1, keyHeads * keyWidth);
     valueLayout = Layout.rowMajor(keyHeads * valueWidth);
-    scoreLayout = Layout.rowMajor(keys);
+    pitch = padded(keys);
+    scoreLayout = Layout.rowMajor(pitch);
     outputLayout = Layout.rowMajor(heads * valueWidth);
     maskStrides =
         (call.inputs().size() > MASK ? call.inputShape(MASK) : Shape.SCALAR).broadcastStrides(4);
@@ -99,15 +104,23 @@ final class AttentionKernel extends DividedKernel {
     int seen = causal ? Math.min(unpadded, first + rows) : unpadded;
     int queryAt = (item * queries + first) * heads + head;
     int keyAt = item * keys * keyHeads + head / (heads / keyHeads);
-    float[] scores = scratch.partial.atLeast(Math.multiplyExact(rows, keys));
+    float[] scores = scratch.partial.atLeast(Math.multiplyExact(rows, pitch));
     Product product = scratch.product;
     product.left.set(inputs[0].floats(), inputs[0].offset() + queryAt * keyWidth, queryLayout);
     product.right.set(inputs[1].floats(), inputs[1].offset() + keyAt * keyWidth, keyLayout);
     product.result.set(scores, 0, scoreLayout);
     multiplier.multiply(product, rows, seen, keyWidth);
     float[] scales = scratch.total.atLeast(rows);
-    exponentiate(
-        scores, first, rows, seen, inputs, item * maskStrides[0] + head * maskStrides[1], scales);
+    mask(
+        scores,
+        first,
+        rows,
+        seen,
+        inputs,
+        item * maskStrides[0] + head * maskStrides[1],
+        scales,
+        scratch);
+    exponentiate(scores, rows, seen, scales);
     product.left.set(scores, 0, scoreLayout);
     product.right.set(inputs[2].floats(), inputs[2].offset() + keyAt * valueWidth, valueLayout);
     product.result.set(output.floats(), output.offset() + queryAt * valueWidth, outputLayout);
@@ -129,45 +142,43 @@ final class AttentionKernel extends DividedKernel {
     while (count > 0 && mask[at + count - 1] < HIDDEN) {
       count--;
     }
-    return count > 0 && mask[at + count - 1] > HIDDEN / 2
-        ? Math.min(keys, ceilDiv(count, Routines.SUM_LANES) * Routines.SUM_LANES)
-        : keys;
+    return count > 0 && mask[at + count - 1] > HIDDEN / 2 ? Math.min(keys, padded(count)) : keys;
   }
 
-  private void scaleAndMask(float[] scores, int at, int n, Buffer[] inputs, int maskAt) {
-    if (inputs.length <= MASK) {
-      routines.affine(scores, at, scale, 0, scores, at, n);
-    } else if (maskStrides[3] == 0) {
-      routines.affine(
-          scores, at, scale, inputs[MASK].floats()[inputs[MASK].offset() + maskAt], scores, at, n);
-    } else {
-      routines.addScaled(
-          scores, at, scale, inputs[MASK].floats(), inputs[MASK].offset() + maskAt, scores, at, n);
-    }
+  private static int padded(int keys) {
+    return ceilDiv(keys, Routines.SUM_LANES) * Routines.SUM_LANES;
   }
 
-  /**
-   * Leaves each row's softmax to be multiplied by its entry in {@code scales}. Every phase runs
-   * over all rows, so that none waits for the reduction before it.
-   */
-  private void exponentiate(
-      float[] scores, int first, int rows, int seen, Buffer[] inputs, int maskAt, float[] scales) {
+  /** Scales and masks the scores, hides those that a row may not see, and finds each row's peak. */
+  private void mask(
+      float[] scores,
+      int first,
+      int rows,
+      int seen,
+      Buffer[] inputs,
+      int headAt,
+      float[] peaks,
+      Scratch scratch) {
+    boolean hasMask = inputs.length > MASK;
+    boolean byKey = maskStrides[3] != 0;
+    float[] mask = byKey ? inputs[MASK].floats() : scratch.patches.atLeast(seen);
     for (int row = 0; row < rows; row++) {
-      int at = row * keys;
-      scaleAndMask(scores, at, seen, inputs, maskAt + (first + row) * maskStrides[2]);
-      if (causal && first + row + 1 < seen) {
-        Arrays.fill(scores, at + first + row + 1, at + seen, Float.NEGATIVE_INFINITY);
+      int maskAt = hasMask ? inputs[MASK].offset() + headAt + (first + row) * maskStrides[2] : 0;
+      if (!byKey && (row == 0 || maskStrides[2] != 0)) {
+        Arrays.fill(mask, 0, seen, hasMask ? inputs[MASK].floats()[maskAt] : 0);
       }
+      int at = row * pitch;
+      int visible = causal ? Math.min(seen, first + row + 1) : seen;
+      peaks[row] = routines.maskScores(scores, at, scale, mask, byKey ? maskAt : 0, visible);
+      Arrays.fill(scores, at + visible, at + padded(seen), Float.NEGATIVE_INFINITY);
     }
-    for (int row = 0; row < rows; row++) {
-      scales[row] = routines.max(scores, row * keys, seen);
-    }
+  }
+
+  /** Turns each row's peak into the factor that makes its powers a softmax. */
+  private void exponentiate(float[] scores, int rows, int seen, float[] scales) {
     for (int row = 0; row < rows; row++) {
       float shift = scales[row] == Float.NEGATIVE_INFINITY ? 0 : -scales[row];
-      routines.exp(scores, row * keys, shift, scores, row * keys, seen);
-    }
-    for (int row = 0; row < rows; row++) {
-      float sum = routines.sum(scores, row * keys, seen);
+      float sum = routines.exponentiateScores(scores, row * pitch, shift, padded(seen));
       scales[row] = sum == 0 ? 0 : 1 / sum;
     }
   }

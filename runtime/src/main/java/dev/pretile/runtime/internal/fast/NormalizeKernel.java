@@ -1,9 +1,9 @@
 package dev.pretile.runtime.internal.fast;
 
-import dev.pretile.runtime.internal.fast.routine.Binary;
 import dev.pretile.runtime.internal.fast.routine.Routines;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.Buffer;
+import java.util.Arrays;
 
 /**
  * Layer and RMS normalisation. The variance is taken about the mean, so large means cost nothing.
@@ -11,6 +11,15 @@ import dev.pretile.runtime.internal.memory.Buffer;
 final class NormalizeKernel extends DividedKernel {
   /** A longer row is summed in pieces and those in double, which bounds the rounding error. */
   private static final int PIECE = 2048;
+
+  /** Rows go through each phase together, so that none waits for the reduction before it. */
+  private static final int ROWS_TOGETHER = 8;
+
+  private static final float[] ONES = new float[Recipe.BLOCK];
+
+  static {
+    Arrays.fill(ONES, 1);
+  }
 
   private final Routines routines;
   private final int rows;
@@ -39,25 +48,42 @@ final class NormalizeKernel extends DividedKernel {
   @Override
   void run(int from, int to, Buffer[] inputs, Buffer output, Scratch scratch) {
     float[] x = inputs[0].floats();
-    float[] y = output.floats();
-    for (int row = from; row < to; row++) {
-      int xAt = inputs[0].offset() + row * length;
-      int yAt = output.offset() + row * length;
-      float mean = center ? mean(x, xAt) : 0;
-      float scale = (float) (1 / Math.sqrt(variance(x, xAt, mean) + epsilon));
-      routines.affine(x, xAt, 1, -mean, y, yAt, length);
-      routines.affine(y, yAt, scale, -0f, y, yAt, length);
-      for (int i = 1; i < inputs.length; i++) {
-        routines.combine(
-            i == 1 ? Binary.MUL : Binary.ADD,
-            y,
-            yAt,
-            inputs[i].floats(),
-            inputs[i].offset(),
-            y,
-            yAt,
-            length);
+
+    float[] means = scratch.total.atLeast(ROWS_TOGETHER);
+    float[] scales = scratch.partial.atLeast(ROWS_TOGETHER);
+    for (int top = from; top < to; top += ROWS_TOGETHER) {
+      int count = Math.min(ROWS_TOGETHER, to - top);
+      int xAt = inputs[0].offset() + top * length;
+      for (int row = 0; row < count; row++) {
+        means[row] = center ? mean(x, xAt + row * length) : 0;
       }
+      for (int row = 0; row < count; row++) {
+        scales[row] =
+            (float) (1 / Math.sqrt(variance(x, xAt + row * length, means[row]) + epsilon));
+      }
+      for (int row = 0; row < count; row++) {
+        write((top + row) * length, means[row], scales[row], inputs, output);
+      }
+    }
+  }
+
+  private void write(int rowAt, float mean, float scale, Buffer[] inputs, Buffer output) {
+    boolean hasGain = inputs.length > 1;
+    boolean hasBias = inputs.length > 2;
+    for (int done = 0, n; done < length; done += n) {
+      n = Math.min(Recipe.BLOCK, length - done);
+      routines.normalize(
+          inputs[0].floats(),
+          inputs[0].offset() + rowAt + done,
+          mean,
+          scale,
+          hasGain ? inputs[1].floats() : ONES,
+          hasGain ? inputs[1].offset() + done : 0,
+          hasBias ? inputs[2].floats() : Recipe.NOTHING,
+          hasBias ? inputs[2].offset() + done : 0,
+          output.floats(),
+          output.offset() + rowAt + done,
+          n);
     }
   }
 

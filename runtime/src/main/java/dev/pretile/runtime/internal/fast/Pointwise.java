@@ -151,6 +151,21 @@ final class Pointwise {
               y,
               yAt,
               n);
+      case SUM ->
+          routines.addAll(
+              a,
+              aAt,
+              b[bAt],
+              c,
+              cAt,
+              array(in[3], inputs, output, registers),
+              index(in[3], inputs, output, starts),
+              recipe.constants[in[4].at],
+              recipe.constants[in[5].at],
+              y,
+              yAt,
+              n);
+      case ACTIVATION -> routines.activate(pass.activation, a, aAt, b[bAt], c, cAt, y, yAt, n);
       case COMBINE -> routines.combine(pass.binary, a, aAt, b, bAt, y, yAt, n);
       case SELECT -> routines.select(a, aAt, b, bAt, c, cAt, y, yAt, n);
       case FUNCTION -> Functions.apply(pass.function, a, aAt, b, bAt, y, yAt, n, routines);
@@ -161,7 +176,9 @@ final class Pointwise {
 
   private float[] array(Place place, Buffer[] inputs, Buffer output, float[] registers) {
     if (place.source < 0) {
-      return place.source == Place.REGISTER ? registers : recipe.constants;
+      return place.source == Place.REGISTER
+          ? registers
+          : place.isNothing() ? Recipe.NOTHING : recipe.constants;
     }
     return buffer(place.source, inputs, output).floats();
   }

@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast;
 import dev.pretile.runtime.internal.fast.Pass.Place;
 import dev.pretile.runtime.internal.fast.routine.Routines;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 
@@ -12,6 +13,13 @@ final class Recipe {
 
   /** Not a multiple of 4 KiB, so that a load is not mistaken for one from the last store. */
   private static final int REGISTER_PITCH = BLOCK + 80;
+
+  /** A block of the one value that changes no sum. */
+  static final float[] NOTHING = new float[BLOCK];
+
+  static {
+    Arrays.fill(NOTHING, -0f);
+  }
 
   final Pass[] passes;
   final float[] constants;

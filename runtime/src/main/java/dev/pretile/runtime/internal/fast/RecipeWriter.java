@@ -1,5 +1,10 @@
 package dev.pretile.runtime.internal.fast;
 
+import static dev.pretile.runtime.internal.fast.Pass.HIGH;
+import static dev.pretile.runtime.internal.fast.Pass.LOW;
+import static dev.pretile.runtime.internal.fast.Pass.SCALE;
+import static dev.pretile.runtime.internal.fast.Pass.SHIFT;
+
 import dev.pretile.annotations.DType;
 import dev.pretile.runtime.internal.fast.Pass.Kind;
 import dev.pretile.runtime.internal.fast.Pass.Place;
@@ -16,12 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the passes for a formula over floats, in which a BOOL is one or zero. */
 final class RecipeWriter {
-  // A ramp's operands, in the order in which it applies them.
-  private static final int SCALE = 1;
-  private static final int SHIFT = 2;
-  private static final int LOW = 3;
-  private static final int HIGH = 4;
-
   /** How a kernel input lies in a block. */
   enum Access {
     IN_ORDER,
@@ -89,7 +88,7 @@ final class RecipeWriter {
     if (formula.type() != DType.BOOL) {
       answer.source = Place.OUTPUT;
     }
-    return new Recipe(passes, constants);
+    return new Recipe(PassMerger.merge(passes, constants, neutral), constants);
   }
 
   private Pass last() {
@@ -208,9 +207,8 @@ final class RecipeWriter {
   }
 
   private Place sigmoid(Place x) {
-    Place negated = ramp(x, SCALE, constant(-1));
-    Place exp = function(Fn.EXP, negated, negated);
-    return combine(Binary.DIV, constant(1), ramp(exp, SHIFT, constant(1)));
+    passes.add(new Pass(Kind.ACTIVATION, x.uniform, x, neutral[SHIFT], Place.nothing()));
+    return last().result;
   }
 
   private Place power(Place base, Place exponent) {

@@ -1,5 +1,6 @@
 package dev.pretile.runtime.internal.fast;
 
+import dev.pretile.runtime.internal.fast.routine.Activation;
 import dev.pretile.runtime.internal.fast.routine.Binary;
 import dev.pretile.runtime.internal.fast.routine.Loop;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
@@ -52,9 +53,60 @@ final class WarmingRoutines implements Routines {
   }
 
   @Override
-  public void addScaled(
-      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
-    pick(Loop.ADD_SCALED, n).addScaled(x, xAt, scale, b, bAt, y, yAt, n);
+  public void addAll(
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] c,
+      int cAt,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
+    pick(Loop.ADD_ALL, n).addAll(x, xAt, shift, b, bAt, c, cAt, low, high, y, yAt, n);
+  }
+
+  @Override
+  public void activate(
+      Activation f,
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] y,
+      int yAt,
+      int n) {
+    pick(f.gate().loop(), n).activate(f, x, xAt, shift, b, bAt, y, yAt, n);
+  }
+
+  @Override
+  public void normalize(
+      float[] x,
+      int xAt,
+      float mean,
+      float scale,
+      float[] gain,
+      int gainAt,
+      float[] bias,
+      int biasAt,
+      float[] y,
+      int yAt,
+      int n) {
+    pick(Loop.NORMALIZE, n).normalize(x, xAt, mean, scale, gain, gainAt, bias, biasAt, y, yAt, n);
+  }
+
+  @Override
+  public float maskScores(float[] x, int xAt, float scale, float[] mask, int maskAt, int n) {
+    return pick(Loop.SCORES, n).maskScores(x, xAt, scale, mask, maskAt, n);
+  }
+
+  @Override
+  public float exponentiateScores(float[] x, int xAt, float shift, int n) {
+    return pick(Loop.SCORES, n).exponentiateScores(x, xAt, shift, n);
   }
 
   @Override

@@ -27,6 +27,12 @@ public final class Exp {
   /** Takes the bits of {@code n + ROUNDER} to {@code n} plus twice the exponent bias. */
   public static final int TO_BIASED = 2 * Float.MAX_EXPONENT - Float.floatToRawIntBits(ROUNDER);
 
+  /** Below this, {@link #ofModerate} has already reached zero. */
+  public static final float LOWEST_MODERATE = -88f;
+
+  /** A {@link #ROUNDER} that also adds the exponent's bias. */
+  public static final float BIASING_ROUNDER = ROUNDER + Float.MAX_EXPONENT;
+
   private Exp() {}
 
   public static float of(float value) {
@@ -35,15 +41,26 @@ public final class Exp {
     }
     float x = value > HIGHEST ? HIGHEST : value;
     float rounded = Fma.apply(x, LOG2_E, ROUNDER);
-    float n = rounded - ROUNDER;
-    float r = Fma.apply(n, MINUS_LN2_LOW, Fma.apply(n, MINUS_LN2_HIGH, x));
-    float p = Fma.apply(Fma.apply(Fma.apply(r, C6, C5), r, C4), r, C3);
-    p = Fma.apply(Fma.apply(Fma.apply(p, r, C2), r, 1), r, 1);
+    float p = ofRemainder(x, rounded - ROUNDER);
     // Two factors reach the subnormal and the largest results, which one exponent cannot.
     int biased = Float.floatToRawIntBits(rounded) + TO_BIASED;
     int half = biased >> 1;
     return p
         * Float.intBitsToFloat(half << FRACTION_BITS)
         * Float.intBitsToFloat((biased - half) << FRACTION_BITS);
+  }
+
+  /** A quicker form, which gives zero below about 1e-38 and infinity above 2e38. */
+  public static float ofModerate(float value) {
+    float x = value < LOWEST_MODERATE ? LOWEST_MODERATE : value > HIGHEST ? HIGHEST : value;
+    float rounded = Fma.apply(x, LOG2_E, BIASING_ROUNDER);
+    return ofRemainder(x, rounded - BIASING_ROUNDER)
+        * Float.intBitsToFloat(Float.floatToRawIntBits(rounded) << FRACTION_BITS);
+  }
+
+  private static float ofRemainder(float x, float n) {
+    float r = Fma.apply(n, MINUS_LN2_LOW, Fma.apply(n, MINUS_LN2_HIGH, x));
+    float p = Fma.apply(Fma.apply(Fma.apply(r, C6, C5), r, C4), r, C3);
+    return Fma.apply(Fma.apply(Fma.apply(p, r, C2), r, 1), r, 1);
   }
 }

@@ -58,11 +58,73 @@ public final class PlainRoutines implements Routines {
   }
 
   @Override
-  public void addScaled(
-      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+  public void addAll(
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] c,
+      int cAt,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
     for (int i = 0; i < n; i++) {
-      y[yAt + i] = x[xAt + i] * scale + b[bAt + i];
+      y[yAt + i] = Math.min(Math.max(x[xAt + i] + shift + b[bAt + i] + c[cAt + i], low), high);
     }
+  }
+
+  @Override
+  public void activate(
+      Activation f,
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] y,
+      int yAt,
+      int n) {
+    f.apply(x, xAt, shift, b, bAt, y, yAt, n);
+  }
+
+  @Override
+  public void normalize(
+      float[] x,
+      int xAt,
+      float mean,
+      float scale,
+      float[] gain,
+      int gainAt,
+      float[] bias,
+      int biasAt,
+      float[] y,
+      int yAt,
+      int n) {
+    for (int i = 0; i < n; i++) {
+      y[yAt + i] = (x[xAt + i] - mean) * scale * gain[gainAt + i] + bias[biasAt + i];
+    }
+  }
+
+  @Override
+  public float maskScores(float[] x, int xAt, float scale, float[] mask, int maskAt, int n) {
+    float greatest = Float.NEGATIVE_INFINITY;
+    for (int i = 0; i < n; i++) {
+      float value = x[xAt + i] * scale + mask[maskAt + i];
+      x[xAt + i] = value;
+      greatest = value > greatest ? value : greatest;
+    }
+    return greatest + 0f;
+  }
+
+  @Override
+  public float exponentiateScores(float[] x, int xAt, float shift, int n) {
+    for (int i = 0; i < n; i++) {
+      x[xAt + i] = Exp.ofModerate(x[xAt + i] + shift);
+    }
+    return sum(x, xAt, n);
   }
 
   @Override

@@ -39,8 +39,50 @@ public interface Routines {
 
   void sqrt(float[] x, int xAt, float[] y, int yAt, int n);
 
-  /** {@code y = x * scale + b}, with the product rounded. */
-  void addScaled(float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n);
+  /** {@code y = x + shift + b + c}, from left to right, within bounds as for a {@link #ramp}. */
+  void addAll(
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] c,
+      int cAt,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n);
+
+  /** {@code y = f(x + shift + b)}. */
+  void activate(
+      Activation f, float[] x, int xAt, float shift, float[] b, int bAt, float[] y, int yAt, int n);
+
+  /** {@code y = (x - mean) * scale * gain + bias}, with each product rounded. */
+  void normalize(
+      float[] x,
+      int xAt,
+      float mean,
+      float scale,
+      float[] gain,
+      int gainAt,
+      float[] bias,
+      int biasAt,
+      float[] y,
+      int yAt,
+      int n);
+
+  /**
+   * Sets {@code x = x * scale + mask}, and returns the greatest result that is not NaN. A zero
+   * comes out positive.
+   */
+  float maskScores(float[] x, int xAt, float scale, float[] mask, int maskAt, int n);
+
+  /**
+   * Sets {@code x = Exp.ofModerate(x + shift)}, and returns the sum. No argument may be positive,
+   * and {@code n} must be a multiple of {@link #SUM_LANES}.
+   */
+  float exponentiateScores(float[] x, int xAt, float shift, int n);
 
   /** {@code y = test != 0 ? a : b}. */
   void select(

@@ -107,12 +107,50 @@ final class Arithmetic {
     }
   }
 
-  static void addScaled(
-      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+  static void addAll(
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] c,
+      int cAt,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
+    FloatVector lows = broadcast(SPECIES, low);
+    FloatVector highs = broadcast(SPECIES, high);
+    for (int i = 0; i < n; i += LANES) {
+      FloatVector sum =
+          fromArray(SPECIES, x, xAt + i)
+              .add(shift)
+              .add(fromArray(SPECIES, b, bAt + i))
+              .add(fromArray(SPECIES, c, cAt + i));
+      sum = sum.blend(lows, sum.compare(VectorOperators.LE, lows));
+      sum.blend(highs, sum.compare(VectorOperators.GE, highs)).intoArray(y, yAt + i);
+    }
+  }
+
+  static void normalize(
+      float[] x,
+      int xAt,
+      float mean,
+      float scale,
+      float[] gain,
+      int gainAt,
+      float[] bias,
+      int biasAt,
+      float[] y,
+      int yAt,
+      int n) {
     for (int i = 0; i < n; i += LANES) {
       fromArray(SPECIES, x, xAt + i)
+          .sub(mean)
           .mul(scale)
-          .add(fromArray(SPECIES, b, bAt + i))
+          .mul(fromArray(SPECIES, gain, gainAt + i))
+          .add(fromArray(SPECIES, bias, biasAt + i))
           .intoArray(y, yAt + i);
     }
   }

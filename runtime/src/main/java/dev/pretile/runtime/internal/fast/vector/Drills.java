@@ -1,5 +1,7 @@
 package dev.pretile.runtime.internal.fast.vector;
 
+import dev.pretile.runtime.internal.fast.routine.Activation;
+import dev.pretile.runtime.internal.fast.routine.Activation.Gate;
 import dev.pretile.runtime.internal.fast.routine.Loop;
 import dev.pretile.runtime.internal.fast.routine.OddCurve;
 import dev.pretile.runtime.internal.fast.routine.TileRun;
@@ -41,7 +43,46 @@ public final class Drills {
       case EQUAL -> light(steps -> Arithmetic.equal(x, 0, x, 0, y, 0, steps * LANES));
       case AFFINE -> light(steps -> Arithmetic.affine(x, 0, 2, 1, y, 0, steps * LANES));
       case RAMP -> light(steps -> Arithmetic.ramp(x, 0, 2, 1, 0, 6, y, 0, steps * LANES));
-      case ADD_SCALED -> light(steps -> Arithmetic.addScaled(x, 0, 2, x, 0, y, 0, steps * LANES));
+      case ADD_ALL ->
+          List.of(
+              new Drill(
+                  8, steps -> Arithmetic.addAll(x, 0, 1, x, 0, x, 0, 0, 6, y, 0, steps * LANES)));
+      case GATED_RAMP ->
+          heavy(steps -> Activations.ramp(gated(Gate.RAMP), x, 0, 1, x, 0, y, 0, steps * LANES));
+      case GATED_CURVE ->
+          heavy(
+              steps ->
+                  Activations.curve(
+                      gated(steps % 2 == 0 ? Gate.ERF : Gate.TANH),
+                      x,
+                      0,
+                      1,
+                      x,
+                      0,
+                      y,
+                      0,
+                      steps * LANES));
+      case SIGMOID ->
+          heavy(
+              steps ->
+                  Activations.sigmoid(
+                      gated(steps % 2 == 0 ? Gate.SIGMOID : Gate.SIGMOID_ALONE),
+                      x,
+                      0,
+                      1,
+                      x,
+                      0,
+                      y,
+                      0,
+                      steps * LANES));
+      case NORMALIZE ->
+          List.of(
+              new Drill(
+                  6, steps -> Arithmetic.normalize(x, 0, 1, 2, x, 0, x, 0, y, 0, steps * LANES)));
+      case SCORES ->
+          List.of(
+              new Drill(6, steps -> y[0] = Scores.mask(y, 0, 0, x, 0, steps * LANES)),
+              new Drill(20, steps -> y[0] = Scores.exponentiate(y, 0, -2, steps * LANES)));
       case SELECT -> light(steps -> Arithmetic.select(x, 0, x, 0, x, 0, y, 0, steps * LANES));
       case SQRT -> light(steps -> Arithmetic.sqrt(x, 0, y, 0, steps * LANES));
       case EXP -> heavy(steps -> Curves.exp(x, 0, 1, y, 0, steps * LANES));
@@ -83,6 +124,10 @@ public final class Drills {
     run.depth = Tiles.padded(2 * depth);
     run.resume = depth % 4 < 2;
     return run;
+  }
+
+  private static Activation gated(Gate gate) {
+    return Activation.of(gate, 1, 1, 0, 6);
   }
 
   private static List<Drill> light(IntConsumer loop) {

@@ -19,8 +19,13 @@ final class Folds {
 
   private Folds() {}
 
+  /** This thread's space for the lanes of a sum. */
+  static float[] parts() {
+    return PARTS.get();
+  }
+
   static float sum(float[] x, int xAt, int n) {
-    float[] parts = PARTS.get();
+    float[] parts = parts();
     for (int lane = 0; lane < SUM_LANES; lane += LANES) {
       sumLanes(x, xAt + lane, n, parts, lane);
     }
@@ -28,7 +33,7 @@ final class Folds {
   }
 
   static float sumOfSquares(float[] x, int xAt, float mean, int n) {
-    float[] parts = PARTS.get();
+    float[] parts = parts();
     for (int lane = 0; lane < SUM_LANES; lane += LANES) {
       sumSquareLanes(x, xAt + lane, mean, n, parts, lane);
     }
@@ -53,7 +58,7 @@ final class Folds {
     sum.intoArray(parts, lane);
   }
 
-  private static float total(float[] parts) {
+  static float total(float[] parts) {
     float total = 0;
     for (int lane = 0; lane < SUM_LANES; lane += 4) {
       total += (parts[lane] + parts[lane + 1]) + (parts[lane + 2] + parts[lane + 3]);

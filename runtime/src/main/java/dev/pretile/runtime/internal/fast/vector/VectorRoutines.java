@@ -1,5 +1,6 @@
 package dev.pretile.runtime.internal.fast.vector;
 
+import dev.pretile.runtime.internal.fast.routine.Activation;
 import dev.pretile.runtime.internal.fast.routine.Binary;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.OddCurve;
@@ -62,13 +63,104 @@ public final class VectorRoutines implements Routines {
   }
 
   @Override
-  public void addScaled(
-      float[] x, int xAt, float scale, float[] b, int bAt, float[] y, int yAt, int n) {
+  public void addAll(
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] c,
+      int cAt,
+      float low,
+      float high,
+      float[] y,
+      int yAt,
+      int n) {
     int whole = n & -Lanes.LANES;
-    Arithmetic.addScaled(x, xAt, scale, b, bAt, y, yAt, whole);
+    Arithmetic.addAll(x, xAt, shift, b, bAt, c, cAt, low, high, y, yAt, whole);
     if (whole < n) {
-      tails.addScaled(x, xAt + whole, scale, b, bAt + whole, y, yAt + whole, n - whole);
+      tails.addAll(
+          x,
+          xAt + whole,
+          shift,
+          b,
+          bAt + whole,
+          c,
+          cAt + whole,
+          low,
+          high,
+          y,
+          yAt + whole,
+          n - whole);
     }
+  }
+
+  @Override
+  public void activate(
+      Activation f,
+      float[] x,
+      int xAt,
+      float shift,
+      float[] b,
+      int bAt,
+      float[] y,
+      int yAt,
+      int n) {
+    int whole = n & -Lanes.LANES;
+    switch (f.gate()) {
+      case RAMP -> Activations.ramp(f, x, xAt, shift, b, bAt, y, yAt, whole);
+      case ERF, TANH -> Activations.curve(f, x, xAt, shift, b, bAt, y, yAt, whole);
+      case SIGMOID, SIGMOID_ALONE -> Activations.sigmoid(f, x, xAt, shift, b, bAt, y, yAt, whole);
+    }
+    if (whole < n) {
+      tails.activate(f, x, xAt + whole, shift, b, bAt + whole, y, yAt + whole, n - whole);
+    }
+  }
+
+  @Override
+  public void normalize(
+      float[] x,
+      int xAt,
+      float mean,
+      float scale,
+      float[] gain,
+      int gainAt,
+      float[] bias,
+      int biasAt,
+      float[] y,
+      int yAt,
+      int n) {
+    int whole = n & -Lanes.LANES;
+    Arithmetic.normalize(x, xAt, mean, scale, gain, gainAt, bias, biasAt, y, yAt, whole);
+    if (whole < n) {
+      tails.normalize(
+          x,
+          xAt + whole,
+          mean,
+          scale,
+          gain,
+          gainAt + whole,
+          bias,
+          biasAt + whole,
+          y,
+          yAt + whole,
+          n - whole);
+    }
+  }
+
+  @Override
+  public float maskScores(float[] x, int xAt, float scale, float[] mask, int maskAt, int n) {
+    int whole = n & -Lanes.LANES;
+    float greatest = Scores.mask(x, xAt, scale, mask, maskAt, whole) + 0f;
+    return whole == n
+        ? greatest
+        : Math.max(
+            greatest, tails.maskScores(x, xAt + whole, scale, mask, maskAt + whole, n - whole));
+  }
+
+  @Override
+  public float exponentiateScores(float[] x, int xAt, float shift, int n) {
+    return Scores.exponentiate(x, xAt, shift, n);
   }
 
   @Override
