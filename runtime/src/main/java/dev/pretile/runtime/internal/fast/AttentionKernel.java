@@ -14,6 +14,9 @@ final class AttentionKernel extends DividedKernel {
   private static final int BLOCK_QUERIES = 128;
   private static final int MASK = 3;
 
+  /** What a row of scores costs however short it is, in multiply-adds. */
+  private static final int ROW_WORK = 4000;
+
   /** No score makes up for a mask below this, so its key's weight is exactly zero. */
   private static final float HIDDEN = -1e30f;
 
@@ -73,7 +76,10 @@ final class AttentionKernel extends DividedKernel {
 
   @Override
   long work() {
-    return (long) batch * heads * queries * keys * (keyWidth + valueWidth + 8 * PASS_WORK);
+    return (long) batch
+        * heads
+        * queries
+        * ((long) keys * (keyWidth + valueWidth + 8 * PASS_WORK) + ROW_WORK);
   }
 
   @Override

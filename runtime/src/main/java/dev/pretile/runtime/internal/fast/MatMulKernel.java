@@ -20,7 +20,7 @@ final class MatMulKernel extends DividedKernel {
   private static final int ROWS_PER_THREAD = 48;
 
   private static final int BLOCK_ROWS = 256;
-  private static final int BLOCK_ELEMENTS = 48 * 1024;
+  private static final int BLOCK_ELEMENTS = 256 * 1024;
 
   private final Routines routines;
   private final @Nullable Pointwise epilogue;

@@ -1,7 +1,7 @@
 package dev.pretile.runtime.internal.kernel;
 
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -11,31 +11,64 @@ final class Worker implements Runnable {
   private static final long SPIN_NANOS = 1_000_000;
 
   private static final long IDLE_NANOS = 500_000_000;
+  private static final int SPINS_BEFORE_YIELDING = 4096;
+
+  private static final int FREE = 0;
+
+  /** A caller holds the worker, which has nothing to do for it. */
+  private static final int RESERVED = 1;
+
+  private static final int OFFERED = 2;
+  private static final int WORKING = 3;
+
+  /** For the caller that reserves this worker before any other, so that a run allocates nothing. */
+  final Job ownJob;
 
   private final String name;
-  private final AtomicReference<@Nullable Job> offered = new AtomicReference<>();
+  private final AtomicInteger state = new AtomicInteger(FREE);
   private final AtomicBoolean staffed = new AtomicBoolean();
   private volatile @Nullable Thread sleeper;
 
-  Worker(String name) {
+  // The change of state to OFFERED publishes these.
+  private Job offered;
+  private int seat;
+
+  Worker(String name, int poolSize) {
     this.name = name;
+    ownJob = new Job(this, poolSize);
+    offered = ownJob;
   }
 
-  /** Asks for help with a job, unless this worker has one. */
-  boolean offer(Job job) {
-    if (!offered.compareAndSet(null, job)) {
-      return false;
-    }
+  boolean reserve() {
+    return state.compareAndSet(FREE, RESERVED);
+  }
+
+  void offer(Job job, int seat) {
+    offered = job;
+    this.seat = seat;
+    state.set(OFFERED);
     if (!staffed.get() && staffed.compareAndSet(false, true)) {
       Daemons.start(name, this);
     } else {
       LockSupport.unpark(sleeper);
     }
-    return true;
   }
 
-  void withdraw(Job job) {
-    offered.compareAndSet(job, null);
+  /** Takes back an offer that is still open, or else waits for the work that answered it. */
+  @SuppressWarnings("ThreadPriorityCheck") // The awaited thread may need this very core.
+  void awaitEnd() {
+    state.compareAndSet(OFFERED, RESERVED);
+    for (long spins = 0; state.get() == WORKING; spins++) {
+      if (spins < SPINS_BEFORE_YIELDING) {
+        Thread.onSpinWait();
+      } else {
+        Thread.yield();
+      }
+    }
+  }
+
+  void release() {
+    state.set(FREE);
   }
 
   /** An offer that races with the thread's end goes unanswered, and its caller works alone. */
@@ -55,12 +88,14 @@ final class Worker implements Runnable {
   }
 
   private boolean help() {
-    Job job = offered.get();
-    if (job == null) {
+    if (state.get() != OFFERED || !state.compareAndSet(OFFERED, WORKING)) {
       return false;
     }
-    job.work();
-    withdraw(job);
+    try {
+      offered.work(seat);
+    } finally {
+      state.set(RESERVED);
+    }
     return true;
   }
 
@@ -68,15 +103,10 @@ final class Worker implements Runnable {
   private boolean sleep(long nanos) {
     long start = System.nanoTime();
     sleeper = Thread.currentThread();
-    if (offered.get() == null) {
+    if (state.get() != OFFERED) {
       LockSupport.parkNanos(this, nanos);
     }
     sleeper = null;
     return !Thread.interrupted() && System.nanoTime() - start < nanos;
-  }
-
-  @SuppressWarnings("ThreadPriorityCheck") // The awaited thread may need this very core.
-  static void yieldCore() {
-    Thread.yield();
   }
 }

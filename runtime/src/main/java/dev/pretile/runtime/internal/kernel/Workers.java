@@ -2,6 +2,7 @@ package dev.pretile.runtime.internal.kernel;
 
 import dev.pretile.runtime.internal.memory.Buffer;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares a kernel's parts between its caller and a few daemon threads, which end when idle.
@@ -29,7 +30,7 @@ public final class Workers {
 
     static {
       for (int i = 0; i < WORKERS.length; i++) {
-        WORKERS[i] = new Worker("pretile-worker-" + i);
+        WORKERS[i] = new Worker("pretile-worker-" + i, WORKERS.length);
       }
     }
 
@@ -58,26 +59,39 @@ public final class Workers {
   /** Runs every part and returns when all have ended, throwing what any of them threw. */
   public static void run(int threads, int parts, Task task, Buffer[] inputs, Buffer[] outputs) {
     if (threads == 1 || parts == 1) {
-      for (int part = 0; part < parts; part++) {
-        task.runPart(part, parts, inputs, outputs);
-      }
+      runAlone(parts, task, inputs, outputs);
       return;
     }
-    Worker[] workers = Pool.WORKERS;
-    int freeCores = workers.length + 1 - CALLERS.incrementAndGet();
-    Job job = new Job(task, parts, inputs, outputs);
+    int freeCores = Pool.WORKERS.length + 1 - CALLERS.incrementAndGet();
     try {
-      int wanted = Math.min(Math.min(threads, parts) - 1, freeCores);
-      for (int i = 0; i < workers.length && wanted > 0; i++) {
-        wanted -= workers[i].offer(job) ? 1 : 0;
+      Job job = hire(Math.min(Math.min(threads, parts) - 1, freeCores));
+      if (job == null) {
+        runAlone(parts, task, inputs, outputs);
+      } else {
+        job.run(task, parts, inputs, outputs);
       }
-      job.work();
-      job.awaitEnd();
     } finally {
-      for (Worker worker : workers) {
-        worker.withdraw(job);
-      }
       CALLERS.decrementAndGet();
     }
+  }
+
+  private static void runAlone(int parts, Task task, Buffer[] inputs, Buffer[] outputs) {
+    for (int part = 0; part < parts; part++) {
+      task.runPart(part, parts, inputs, outputs);
+    }
+  }
+
+  /** A job with up to {@code wanted} workers, if any is free. */
+  private static @Nullable Job hire(int wanted) {
+    Job job = null;
+    for (int i = 0, hired = 0; i < Pool.WORKERS.length && hired < wanted; i++) {
+      Worker worker = Pool.WORKERS[i];
+      if (worker.reserve()) {
+        job = job == null ? worker.ownJob : job;
+        job.hire(worker);
+        hired++;
+      }
+    }
+    return job;
   }
 }

@@ -30,7 +30,10 @@ class MatMulKernelTest {
   void sizesBeyondEachBlock() {
     product(5, 801, 37, 1);
     product(1, 801, 70, 1);
+    product(1, 1201, 170, 1);
+    product(17, 770, 170, 1);
     product(300, 3, 230, 1);
+    product(250, 2, 1100, 1);
     product(2, 5, 1600, 1);
     product(150, 16, 210, 1);
     product(150, 390, 3, 1);

@@ -76,10 +76,21 @@ class ProviderTest {
         .contains("PlainRoutines");
   }
 
+  @Test
+  void productsStayInRegistersBesideOtherUsersOfTheVectorApi() throws Exception {
+    assumeTrue(Fma.IN_HARDWARE);
+    assertThat(launch(CrowdedJvm.class, "--add-modules=jdk.incubator.vector"))
+        .contains("mastered=true allocates=false");
+  }
+
   private static String probe(String... flags) throws Exception {
+    return launch(Probe.class, flags);
+  }
+
+  private static String launch(Class<?> main, String... flags) throws Exception {
     List<String> command = new ArrayList<>(List.of(flags));
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Probe.class.getName()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().keySet().removeAll(List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
     try (InputStream printed = builder.start().getInputStream()) {

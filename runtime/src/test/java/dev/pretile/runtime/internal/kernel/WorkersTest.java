@@ -11,6 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class WorkersTest {
@@ -44,6 +45,20 @@ class WorkersTest {
     Exception thrown =
         assertThrows(IllegalStateException.class, () -> Workers.run(2, 8, failing, NONE, NONE));
     assertThat(thrown).hasMessageThat().isEqualTo("part 5");
+  }
+
+  @Test
+  void aFailureIsNotPassedToTheNextCaller() {
+    Workers.Task failing =
+        (part, parts, in, out) -> {
+          throw new IllegalStateException();
+        };
+    for (int i = 0; i < 200; i++) {
+      assertThrows(IllegalStateException.class, () -> Workers.run(2, 8, failing, NONE, NONE));
+      AtomicInteger runs = new AtomicInteger();
+      Workers.run(2, 8, (part, parts, in, out) -> runs.incrementAndGet(), NONE, NONE);
+      assertThat(runs.get()).isEqualTo(8);
+    }
   }
 
   @Test

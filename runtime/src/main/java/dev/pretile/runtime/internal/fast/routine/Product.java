@@ -15,6 +15,8 @@ public final class Product {
   final RowSpace rightRows = new RowSpace();
   final RowSpace resultRows = new RowSpace();
 
+  @Nullable WeightRun lastWeights;
+
   private int[] multiples = new int[0];
   private int step;
   private int filled;

@@ -33,11 +33,15 @@ public final class TileRun {
 
   public int nextAt;
 
-  /** How far each of those reads moves on, going round at the array's end. */
+  public int nextStep;
+
+  /** Each turn of a tile's loop reads two elements, this far apart. */
+  public int gap;
+
+  /** From the second of those to the next turn's first: after even turns, and after odd ones. */
   public int hop;
 
-  /** How much further they move after a tile. */
-  public int skip;
+  public int secondHop;
 
   /** What those reads gave, kept so that the JIT cannot drop them. */
   public int touched;
@@ -45,13 +49,33 @@ public final class TileRun {
   /** Whether to add to what {@code c} holds. */
   public boolean resume;
 
-  /** Has tiles read ahead from {@code at}, or stay in one place if a distance exceeds the array. */
-  public void readAhead(float[] array, int at, int hop, int skip) {
-    boolean inside = (at | skip) >= 0 && Math.max(at, Math.max(hop, skip)) < array.length;
+  /**
+   * Has each tile read one run, at {@code pace} elements for each read, or nothing if that would
+   * leave the array.
+   */
+  public void readRuns(float[] array, int at, int step, int pace, int tiles) {
+    boolean inside = at >= 0 && at + (tiles - 1L) * step + depth <= array.length;
     next = array;
     nextAt = inside ? at : 0;
-    this.hop = inside ? hop : 0;
-    this.skip = inside ? skip : 0;
+    nextStep = inside ? step : 0;
+    gap = inside ? pace : 0;
+    hop = gap;
+    secondHop = gap;
+  }
+
+  /**
+   * Has some tiles, of {@code turns} turns each, read a whole array between them, as four streams.
+   */
+  public void readQuarters(float[] array, int tiles, int turns) {
+    int quarter = array.length / 4;
+    int rounds = (turns + 1) / 2;
+    int pace = Math.min((quarter + tiles * rounds - 1) / (tiles * rounds), quarter / rounds);
+    next = array;
+    nextAt = 0;
+    nextStep = tiles == 1 ? 0 : Math.max(0, quarter - pace * rounds) / (tiles - 1);
+    gap = quarter;
+    hop = quarter;
+    secondHop = pace - 3 * quarter;
   }
 
   void clear() {

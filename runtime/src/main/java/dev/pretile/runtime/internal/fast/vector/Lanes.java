@@ -20,5 +20,12 @@ final class Lanes {
   static final boolean MANY_REGISTERS =
       LANES == 16 || "aarch64".equals(System.getProperty("os.arch"));
 
+  /**
+   * The class of those vectors. A loop casts to it what it carries from turn to turn, or the JIT
+   * would have to guess the class from profiles that every user of the API shares.
+   */
+  static final Class<? extends FloatVector> TYPE =
+      SPECIES.vectorType().asSubclass(FloatVector.class);
+
   private Lanes() {}
 }

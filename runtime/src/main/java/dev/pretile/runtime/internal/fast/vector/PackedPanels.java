@@ -1,6 +1,7 @@
 package dev.pretile.runtime.internal.fast.vector;
 
 import dev.pretile.runtime.internal.fast.routine.Matrix;
+import dev.pretile.runtime.internal.fast.routine.WeightRun;
 
 /**
  * A right operand in the order in which tiles read it: blocks of depth, each cut into groups of
@@ -21,19 +22,19 @@ final class PackedPanels {
   final int panelSpace;
 
   private final int groupsPerBlock;
-  private final float[][] groups;
+  private final WeightRun[] groups;
 
   PackedPanels(Matrix right, int depth, int columns) {
     blockDepth = Tiles.evenShare(depth, MOST_DEPTH, Tiles.DEPTH_UNIT);
     panelSpace = Tiles.padded(blockDepth) * PANEL;
     int panels = (columns + PANEL - 1) / PANEL;
     groupsPerBlock = (panels + GROUP - 1) / GROUP;
-    groups = new float[(depth + blockDepth - 1) / blockDepth * groupsPerBlock][];
+    groups = new WeightRun[(depth + blockDepth - 1) / blockDepth * groupsPerBlock];
     for (int index = 0; index < groups.length; index++) {
       int k = index / groupsPerBlock * blockDepth;
       int first = index % groupsPerBlock * GROUP;
       int count = Math.min(GROUP, panels - first);
-      groups[index] = new float[count * panelSpace];
+      groups[index] = new WeightRun(count * panelSpace);
       for (int i = 0; i < count; i++) {
         int column = (first + i) * PANEL;
         right.copyTo(
@@ -41,25 +42,20 @@ final class PackedPanels {
             column,
             Math.min(blockDepth, depth - k),
             Math.min(PANEL, columns - column),
-            groups[index],
+            groups[index].elements,
             i * panelSpace,
             PANEL);
       }
     }
   }
 
-  /** The array that holds a panel of a block. */
-  float[] group(int block, int panel) {
+  /** The group that holds a panel of a block. */
+  WeightRun group(int block, int panel) {
     return groups[block * groupsPerBlock + panel / GROUP];
   }
 
-  /** Where in its array a panel starts. */
+  /** Where in its group a panel starts. */
   int start(int panel) {
     return panel % GROUP * panelSpace;
-  }
-
-  /** The group after a panel's in its block, or its own if that is the last. */
-  float[] following(int block, int panel) {
-    return groups[block * groupsPerBlock + Math.min(panel / GROUP + 1, groupsPerBlock - 1)];
   }
 }

@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast.vector;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.LANES;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.PANEL;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
+import static dev.pretile.runtime.internal.fast.vector.Lanes.TYPE;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
@@ -48,23 +49,23 @@ final class Rows {
     }
     for (int k = 0; k < depth; k++) {
       FloatVector x = broadcast(SPECIES, a[aAt + k]);
-      left0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL), left0);
-      right0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL + LANES), right0);
-      left1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL), left1);
-      right1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL + LANES), right1);
-      left2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL), left2);
-      right2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL + LANES), right2);
-      left3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL), left3);
-      right3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL + LANES), right3);
+      left0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL), TYPE.cast(left0));
+      right0 = x.fma(fromArray(SPECIES, b, b0 + k * PANEL + LANES), TYPE.cast(right0));
+      left1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL), TYPE.cast(left1));
+      right1 = x.fma(fromArray(SPECIES, b, b1 + k * PANEL + LANES), TYPE.cast(right1));
+      left2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL), TYPE.cast(left2));
+      right2 = x.fma(fromArray(SPECIES, b, b2 + k * PANEL + LANES), TYPE.cast(right2));
+      left3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL), TYPE.cast(left3));
+      right3 = x.fma(fromArray(SPECIES, b, b3 + k * PANEL + LANES), TYPE.cast(right3));
     }
-    left0.intoArray(c, c0);
-    right0.intoArray(c, c0 + LANES);
-    left1.intoArray(c, c1);
-    right1.intoArray(c, c1 + LANES);
-    left2.intoArray(c, c2);
-    right2.intoArray(c, c2 + LANES);
-    left3.intoArray(c, c3);
-    right3.intoArray(c, c3 + LANES);
+    TYPE.cast(left0).intoArray(c, c0);
+    TYPE.cast(right0).intoArray(c, c0 + LANES);
+    TYPE.cast(left1).intoArray(c, c1);
+    TYPE.cast(right1).intoArray(c, c1 + LANES);
+    TYPE.cast(left2).intoArray(c, c2);
+    TYPE.cast(right2).intoArray(c, c2 + LANES);
+    TYPE.cast(left3).intoArray(c, c3);
+    TYPE.cast(right3).intoArray(c, c3 + LANES);
   }
 
   /**
@@ -89,15 +90,15 @@ final class Rows {
       for (int k = 0; k < depth; k++) {
         FloatVector x = broadcast(SPECIES, a[aAt + k]);
         int at = bAt + column + offsets[k];
-        first = x.fma(fromArray(SPECIES, b, at), first);
-        fourth = x.fma(fromArray(SPECIES, b, at + 3 * LANES), fourth);
-        second = x.fma(fromArray(SPECIES, b, at + LANES), second);
-        third = x.fma(fromArray(SPECIES, b, at + 2 * LANES), third);
+        first = x.fma(fromArray(SPECIES, b, at), TYPE.cast(first));
+        fourth = x.fma(fromArray(SPECIES, b, at + 3 * LANES), TYPE.cast(fourth));
+        second = x.fma(fromArray(SPECIES, b, at + LANES), TYPE.cast(second));
+        third = x.fma(fromArray(SPECIES, b, at + 2 * LANES), TYPE.cast(third));
       }
-      first.intoArray(c, cAt + column);
-      fourth.intoArray(c, cAt + column + 3 * LANES);
-      second.intoArray(c, cAt + column + LANES);
-      third.intoArray(c, cAt + column + 2 * LANES);
+      TYPE.cast(first).intoArray(c, cAt + column);
+      TYPE.cast(fourth).intoArray(c, cAt + column + 3 * LANES);
+      TYPE.cast(second).intoArray(c, cAt + column + LANES);
+      TYPE.cast(third).intoArray(c, cAt + column + 2 * LANES);
     }
   }
 
@@ -108,8 +109,8 @@ final class Rows {
     for (int k = 0; k < depth; k++) {
       int from = bAt + offsets[first + k];
       for (int to = k * PANEL, end = panels * space; to < end; to += space, from += PANEL) {
-        fromArray(SPECIES, b, from).intoArray(packed, to);
-        fromArray(SPECIES, b, from + LANES).intoArray(packed, to + LANES);
+        TYPE.cast(fromArray(SPECIES, b, from)).intoArray(packed, to);
+        TYPE.cast(fromArray(SPECIES, b, from + LANES)).intoArray(packed, to + LANES);
       }
     }
   }

@@ -56,7 +56,7 @@ final class SingleRow {
       for (int done = 0; done < count; ) {
         int panel = first + done;
         int together = Math.min(count - done, PackedPanels.GROUP - panel % PackedPanels.GROUP);
-        run.b = panels.group(block, panel);
+        run.b = panels.group(block, panel).elements;
         run.bAt = panels.start(panel);
         run.cAt = cAt + done * PANEL;
         Rows.group(run, together);

@@ -57,17 +57,18 @@ final class Strips {
     run.cStep = PANEL;
     int tall = tallRows(rows);
     for (int i = 0; i < rows && panels > 0; i += i < tall ? Tiles.TALL : Tiles.SHORT) {
-      run.readAhead(
+      run.readRuns(
           left.data(),
           readsAhead ? left.index(row + rows + i, k) : -1,
-          Tiles.DEPTHS_PER_READ,
-          stride - run.depth);
+          stride,
+          Tiles.TURN / 2,
+          panels);
       run.aAt = i * Tiles.PITCH;
       run.cAt = product.result.index(row + i, column);
       Tiles.multiply(run, Math.min(rows - i, i < tall ? Tiles.TALL : Tiles.SHORT), panels);
     }
     if (panels * PANEL < width) {
-      run.readAhead(run.b, 0, 0, 0);
+      run.readRuns(run.b, 0, 0, 0, 1);
       down(product, panels * run.bStep, row, rows, column + panels * PANEL, width - panels * PANEL);
     }
   }
@@ -92,6 +93,7 @@ final class Strips {
       run.cAt = cAt + row * run.cStride;
       Tiles.multiply(run, Math.min(height, to - row), count);
 
+      run.nextAt += count * run.nextStep;
       row += count * height;
     }
   }

@@ -11,6 +11,8 @@ import dev.pretile.runtime.internal.fast.routine.TileRun;
  *   <li>They take several depths a turn, as index arithmetic competes with the products.
  *   <li>Their exits are never taken. With the bounds checks of the reads ahead, they keep the JIT
  *       from loading all factors first, which spills the sums and halves the speed.
+ *   <li>They are about as long as the JIT will inline, so they call nothing but the Vector API, and
+ *       cast their sums to {@link Lanes#TYPE}.
  *   <li>Where fewer rows remain than a tile has, the surplus ones are stored over the last, first.
  * </ul>
  */
@@ -29,8 +31,8 @@ final class Tiles {
   /** Operands are padded to a multiple of this depth, with factors that change no sum. */
   static final int DEPTH_UNIT = 4;
 
-  /** Tall tiles read ahead once for this many depths. */
-  static final int DEPTHS_PER_READ = Lanes.MANY_REGISTERS ? 1 : 2;
+  /** The depths that a tall tile takes in each turn of its loop. */
+  static final int TURN = Lanes.MANY_REGISTERS ? 2 : 4;
 
   private Tiles() {}
 

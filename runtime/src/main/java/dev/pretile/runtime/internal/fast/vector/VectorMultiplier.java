@@ -5,6 +5,7 @@ import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.TileRun;
+import dev.pretile.runtime.internal.fast.routine.WeightRun;
 import java.util.Arrays;
 
 /** Cuts a product into blocks that fit the caches. */
@@ -81,12 +82,10 @@ final class VectorMultiplier implements Multiplier {
         loadRows(product, row, height, k, Math.min(panels.blockDepth, depth - k));
         for (int panel = first; panel < end; ) {
           int groupEnd = Math.min(end, (panel / GROUP + 1) * GROUP);
-          float[] next =
-              groupEnd == end && k + panels.blockDepth < depth
-                  ? panels.group(block + 1, first)
-                  : panels.following(block, panel);
-          readAhead(run, next, height, groupEnd - panel);
-          run.b = panels.group(block, panel);
+          WeightRun group = panels.group(block, panel);
+          int tiles = (height + Tiles.TALL - 1) / Tiles.TALL * (groupEnd - panel);
+          run.readQuarters(group.enter(product), tiles, run.depth / Tiles.TURN);
+          run.b = group.elements;
           for (; panel < groupEnd; panel++) {
             int column = (panel - first) * PANEL;
             Strips.down(
@@ -100,14 +99,6 @@ final class VectorMultiplier implements Multiplier {
         }
       }
     }
-  }
-
-  /** Has the tiles of some panels read a whole group between them, its quarters in turn. */
-  private static void readAhead(TileRun run, float[] group, int rows, int panels) {
-    int tiles = (rows + Tiles.TALL - 1) / Tiles.TALL * panels;
-    int reads = tiles * run.depth / Tiles.DEPTHS_PER_READ;
-    int quarter = group.length / GROUP;
-    run.readAhead(group, 0, quarter + (quarter + reads - 1) / reads, 0);
   }
 
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
