@@ -2,6 +2,7 @@ package dev.pretile.processor.internal.generate;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
+import dev.pretile.processor.internal.report.JsonText;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -27,6 +28,6 @@ public final class NativeImage {
     resources.add("includes", includes);
     JsonObject config = new JsonObject();
     config.add("resources", resources);
-    return config + "\n";
+    return JsonText.pretty(config);
   }
 }

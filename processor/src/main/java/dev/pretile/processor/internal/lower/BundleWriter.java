@@ -1,11 +1,12 @@
 package dev.pretile.processor.internal.lower;
 
-import com.google.protobuf.ByteString;
+import dev.pretile.processor.internal.files.ProtoWriter;
 import dev.pretile.processor.internal.lower.proto.Format;
 import dev.pretile.runtime.internal.kernel.Params;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.program.Bundle;
 import dev.pretile.runtime.internal.program.Cost;
+import dev.pretile.runtime.internal.program.Export;
 import dev.pretile.runtime.internal.program.HostPort;
 import dev.pretile.runtime.internal.program.Machine;
 import dev.pretile.runtime.internal.program.Operand;
@@ -15,7 +16,6 @@ import dev.pretile.runtime.internal.program.StateTensor;
 import dev.pretile.runtime.internal.program.Step;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Writes a bundle as {@code program.proto} describes it. */
@@ -28,152 +28,186 @@ public final class BundleWriter {
     return new BundleWriter().bundle(bundle).toByteArray();
   }
 
-  private Format.Bundle bundle(Bundle bundle) {
-    Format.Bundle.Builder message =
-        Format.Bundle.newBuilder()
-            .setFormatVersion(Bundle.FORMAT_VERSION)
-            .setModel(bundle.model())
-            .addAllInputNames(bundle.inputNames())
-            .addAllIgnored(bundle.ignored())
-            .addAllFresh(bundle.fresh());
-    message.setExportObstacle(bundle.export().obstacle());
-    bundle
-        .export()
-        .parts()
-        .forEach(
-            part ->
-                message
-                    .addExportPartsBuilder()
-                    .setBytes(ByteString.copyFrom(part.bytes().duplicate()))
-                    .setWeight(part.weight()));
-    bundle.state().forEach(tensor -> message.addState(stateTensor(tensor)));
-    bundle.programs().forEach(program -> message.addPrograms(program(program)));
-    params.keySet().forEach(set -> message.addParams(params(set)));
-    return message.build();
+  private ProtoWriter bundle(Bundle bundle) {
+    ProtoWriter message =
+        new ProtoWriter()
+            .integer(Format.Bundle.FORMAT_VERSION_FIELD_NUMBER, Bundle.FORMAT_VERSION)
+            .text(Format.Bundle.MODEL_FIELD_NUMBER, bundle.model())
+            .texts(Format.Bundle.INPUT_NAMES_FIELD_NUMBER, bundle.inputNames())
+            .texts(Format.Bundle.IGNORED_FIELD_NUMBER, bundle.ignored())
+            .texts(Format.Bundle.FRESH_FIELD_NUMBER, bundle.fresh())
+            .text(Format.Bundle.EXPORT_OBSTACLE_FIELD_NUMBER, bundle.export().obstacle());
+    for (Export.Part part : bundle.export().parts()) {
+      message.message(Format.Bundle.EXPORT_PARTS_FIELD_NUMBER, part(part));
+    }
+    for (StateTensor tensor : bundle.state()) {
+      message.message(Format.Bundle.STATE_FIELD_NUMBER, stateTensor(tensor));
+    }
+    for (Program program : bundle.programs()) {
+      message.message(Format.Bundle.PROGRAMS_FIELD_NUMBER, program(program));
+    }
+    for (Params set : params.keySet()) {
+      message.message(Format.Bundle.PARAMS_FIELD_NUMBER, params(set));
+    }
+    return message;
+  }
+
+  private static ProtoWriter part(Export.Part part) {
+    byte[] bytes = new byte[part.bytes().remaining()];
+    part.bytes().duplicate().get(bytes);
+    return new ProtoWriter()
+        .bytes(Format.ExportPart.BYTES_FIELD_NUMBER, bytes)
+        .text(Format.ExportPart.WEIGHT_FIELD_NUMBER, part.weight());
   }
 
   private int indexOf(Params set) {
     return params.computeIfAbsent(set, unused -> params.size());
   }
 
-  private static Format.Params.Builder params(Params set) {
-    Format.Params.Builder message = Format.Params.newBuilder();
+  private static ProtoWriter params(Params set) {
+    ProtoWriter message = new ProtoWriter();
     for (String name : set.numberNames()) {
-      Format.Param.Builder entry = Format.Param.newBuilder().setName(name);
-      Arrays.stream(set.longs(name)).forEach(entry::addNumbers);
-      message.addEntries(entry);
+      message.message(Format.Params.ENTRIES_FIELD_NUMBER, numbers(name, set.longs(name)));
     }
-    set.textNames()
-        .forEach(
-            name ->
-                message.addEntries(
-                    Format.Param.newBuilder().setName(name).setText(set.text(name))));
-    return message;
-  }
-
-  private Format.StateTensor.Builder stateTensor(StateTensor tensor) {
-    Format.StateTensor.Builder message =
-        Format.StateTensor.newBuilder()
-            .setName(tensor.name())
-            .setKind(tensor.kind().name())
-            .setType(tensor.type().dtype().name())
-            .addAllShape(sizes(tensor.type().shape()))
-            .setStoredElements(tensor.storedElements())
-            .addAllAliases(tensor.aliases());
-    StateTensor.Derivation derivation = tensor.derivation();
-    if (derivation != null) {
-      message.setKernel(derivation.kernel()).setParams(indexOf(derivation.params()));
-      derivation.inputs().forEach(message::addInputs);
+    for (String name : set.textNames()) {
+      message.message(
+          Format.Params.ENTRIES_FIELD_NUMBER,
+          new ProtoWriter()
+              .text(Format.Param.NAME_FIELD_NUMBER, name)
+              .text(Format.Param.TEXT_FIELD_NUMBER, set.text(name)));
     }
     return message;
   }
 
-  private Format.Program.Builder program(Program program) {
-    Format.Params.Builder dims = Format.Params.newBuilder();
+  private static ProtoWriter dims(Program program) {
+    ProtoWriter message = new ProtoWriter();
     program
         .dims()
         .forEach(
             (name, size) ->
-                dims.addEntries(Format.Param.newBuilder().setName(name).addNumbers(size)));
-    Format.Program.Builder message =
-        Format.Program.newBuilder()
-            .setMode(program.mode().name())
-            .setDims(dims)
-            .setMachine(machine(program.machine()))
-            .setMicroBatches(program.microBatches())
-            .setLoss(program.loss());
-    program.inputs().forEach(port -> message.addInputs(port(port)));
-    program.outputs().forEach(port -> message.addOutputs(port(port)));
-    program.regions().forEach(region -> message.addRegions(region(region)));
-    program.steps().forEach(step -> message.addSteps(step(step)));
+                message.message(Format.Params.ENTRIES_FIELD_NUMBER, numbers(name, size)));
     return message;
   }
 
-  private static Format.Machine.Builder machine(Machine machine) {
-    return Format.Machine.newBuilder()
-        .setIpus(machine.ipus())
-        .setReplicas(machine.replicas())
-        .setTiles(machine.tiles())
-        .setIoTiles(machine.ioTiles())
-        .setTileBytes(machine.tileBytes())
-        .setClockHertz(machine.clockHertz())
-        .setSync(machine.sync().name());
+  private static ProtoWriter numbers(String name, long... values) {
+    return new ProtoWriter()
+        .text(Format.Param.NAME_FIELD_NUMBER, name)
+        .packed(Format.Param.NUMBERS_FIELD_NUMBER, values);
   }
 
-  private static Format.Port.Builder port(HostPort port) {
-    return Format.Port.newBuilder()
-        .setName(port.name())
-        .setOperand(operand(port.operand()))
-        .setCost(cost(port.cost()));
-  }
-
-  private static Format.Region.Builder region(Region region) {
-    return Format.Region.newBuilder()
-        .setName(region.name())
-        .setArea(region.area().name())
-        .setIpu(region.ipu())
-        .setOffChip(region.offChip())
-        .setOffset(region.offset())
-        .setType(region.type().name())
-        .setElements(region.elements())
-        .setState(region.state());
-  }
-
-  private Format.Step.Builder step(Step step) {
-    Format.Step.Builder message =
-        Format.Step.newBuilder()
-            .setName(step.name())
-            .setOp(step.op())
-            .setKernel(step.kernel())
-            .setParams(indexOf(step.params()))
-            .setIpu(step.ipu())
-            .setSection(step.section().name())
-            .setStage(step.stage())
-            .setCost(cost(step.cost()))
-            .setPlan(indexOf(step.plan()));
-    step.inputs().forEach(input -> message.addInputs(operand(input)));
-    step.outputs().forEach(output -> message.addOutputs(operand(output)));
+  private ProtoWriter stateTensor(StateTensor tensor) {
+    ProtoWriter message =
+        new ProtoWriter()
+            .text(Format.StateTensor.NAME_FIELD_NUMBER, tensor.name())
+            .text(Format.StateTensor.KIND_FIELD_NUMBER, tensor.kind().name())
+            .text(Format.StateTensor.TYPE_FIELD_NUMBER, tensor.type().dtype().name())
+            .packed(Format.StateTensor.SHAPE_FIELD_NUMBER, sizes(tensor.type().shape()))
+            .integer(Format.StateTensor.STORED_ELEMENTS_FIELD_NUMBER, tensor.storedElements())
+            .texts(Format.StateTensor.ALIASES_FIELD_NUMBER, tensor.aliases());
+    StateTensor.Derivation derivation = tensor.derivation();
+    if (derivation != null) {
+      message
+          .text(Format.StateTensor.KERNEL_FIELD_NUMBER, derivation.kernel())
+          .integer(Format.StateTensor.PARAMS_FIELD_NUMBER, indexOf(derivation.params()))
+          .packed(
+              Format.StateTensor.INPUTS_FIELD_NUMBER,
+              derivation.inputs().stream().mapToLong(Integer::longValue).toArray());
+    }
     return message;
   }
 
-  private static Format.Operand.Builder operand(Operand operand) {
-    return Format.Operand.newBuilder()
-        .setRegion(operand.region())
-        .setStart(operand.start())
-        .addAllShape(sizes(operand.shape()));
+  private ProtoWriter program(Program program) {
+    ProtoWriter message =
+        new ProtoWriter()
+            .text(Format.Program.MODE_FIELD_NUMBER, program.mode().name())
+            .message(Format.Program.DIMS_FIELD_NUMBER, dims(program))
+            .message(Format.Program.MACHINE_FIELD_NUMBER, machine(program.machine()))
+            .integer(Format.Program.MICRO_BATCHES_FIELD_NUMBER, program.microBatches())
+            .text(Format.Program.LOSS_FIELD_NUMBER, program.loss());
+    for (HostPort port : program.inputs()) {
+      message.message(Format.Program.INPUTS_FIELD_NUMBER, port(port));
+    }
+    for (HostPort port : program.outputs()) {
+      message.message(Format.Program.OUTPUTS_FIELD_NUMBER, port(port));
+    }
+    for (Region region : program.regions()) {
+      message.message(Format.Program.REGIONS_FIELD_NUMBER, region(region));
+    }
+    for (Step step : program.steps()) {
+      message.message(Format.Program.STEPS_FIELD_NUMBER, step(step));
+    }
+    return message;
   }
 
-  private static Format.Cost.Builder cost(Cost cost) {
-    return Format.Cost.newBuilder()
-        .setSync(cost.sync())
-        .setExchange(cost.exchange())
-        .setCompute(cost.compute())
-        .setLink(cost.link().name())
-        .setLatency(cost.latency())
-        .setTransfer(cost.transfer());
+  private static ProtoWriter machine(Machine machine) {
+    return new ProtoWriter()
+        .integer(Format.Machine.IPUS_FIELD_NUMBER, machine.ipus())
+        .integer(Format.Machine.REPLICAS_FIELD_NUMBER, machine.replicas())
+        .integer(Format.Machine.TILES_FIELD_NUMBER, machine.tiles())
+        .integer(Format.Machine.IO_TILES_FIELD_NUMBER, machine.ioTiles())
+        .integer(Format.Machine.TILE_BYTES_FIELD_NUMBER, machine.tileBytes())
+        .integer(Format.Machine.CLOCK_HERTZ_FIELD_NUMBER, machine.clockHertz())
+        .text(Format.Machine.SYNC_FIELD_NUMBER, machine.sync().name());
   }
 
-  private static List<Long> sizes(Shape shape) {
-    return Arrays.stream(shape.toArray()).asLongStream().boxed().toList();
+  private static ProtoWriter port(HostPort port) {
+    return new ProtoWriter()
+        .text(Format.Port.NAME_FIELD_NUMBER, port.name())
+        .message(Format.Port.OPERAND_FIELD_NUMBER, operand(port.operand()))
+        .message(Format.Port.COST_FIELD_NUMBER, cost(port.cost()));
+  }
+
+  private static ProtoWriter region(Region region) {
+    return new ProtoWriter()
+        .text(Format.Region.NAME_FIELD_NUMBER, region.name())
+        .text(Format.Region.AREA_FIELD_NUMBER, region.area().name())
+        .integer(Format.Region.IPU_FIELD_NUMBER, region.ipu())
+        .integer(Format.Region.OFF_CHIP_FIELD_NUMBER, region.offChip() ? 1 : 0)
+        .integer(Format.Region.OFFSET_FIELD_NUMBER, region.offset())
+        .text(Format.Region.TYPE_FIELD_NUMBER, region.type().name())
+        .integer(Format.Region.ELEMENTS_FIELD_NUMBER, region.elements())
+        .integer(Format.Region.STATE_FIELD_NUMBER, region.state());
+  }
+
+  private ProtoWriter step(Step step) {
+    ProtoWriter message =
+        new ProtoWriter()
+            .text(Format.Step.NAME_FIELD_NUMBER, step.name())
+            .text(Format.Step.OP_FIELD_NUMBER, step.op())
+            .text(Format.Step.KERNEL_FIELD_NUMBER, step.kernel())
+            .integer(Format.Step.PARAMS_FIELD_NUMBER, indexOf(step.params()))
+            .integer(Format.Step.IPU_FIELD_NUMBER, step.ipu())
+            .text(Format.Step.SECTION_FIELD_NUMBER, step.section().name())
+            .integer(Format.Step.STAGE_FIELD_NUMBER, step.stage())
+            .message(Format.Step.COST_FIELD_NUMBER, cost(step.cost()))
+            .integer(Format.Step.PLAN_FIELD_NUMBER, indexOf(step.plan()));
+    for (Operand input : step.inputs()) {
+      message.message(Format.Step.INPUTS_FIELD_NUMBER, operand(input));
+    }
+    for (Operand output : step.outputs()) {
+      message.message(Format.Step.OUTPUTS_FIELD_NUMBER, operand(output));
+    }
+    return message;
+  }
+
+  private static ProtoWriter operand(Operand operand) {
+    return new ProtoWriter()
+        .integer(Format.Operand.REGION_FIELD_NUMBER, operand.region())
+        .integer(Format.Operand.START_FIELD_NUMBER, operand.start())
+        .packed(Format.Operand.SHAPE_FIELD_NUMBER, sizes(operand.shape()));
+  }
+
+  private static ProtoWriter cost(Cost cost) {
+    return new ProtoWriter()
+        .integer(Format.Cost.SYNC_FIELD_NUMBER, cost.sync())
+        .integer(Format.Cost.EXCHANGE_FIELD_NUMBER, cost.exchange())
+        .integer(Format.Cost.COMPUTE_FIELD_NUMBER, cost.compute())
+        .text(Format.Cost.LINK_FIELD_NUMBER, cost.link().name())
+        .integer(Format.Cost.TRANSFER_FIELD_NUMBER, cost.transfer())
+        .integer(Format.Cost.LATENCY_FIELD_NUMBER, cost.latency());
+  }
+
+  private static long[] sizes(Shape shape) {
+    return Arrays.stream(shape.toArray()).asLongStream().toArray();
   }
 }

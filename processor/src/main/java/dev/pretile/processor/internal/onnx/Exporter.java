@@ -1,10 +1,8 @@
 package dev.pretile.processor.internal.onnx;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.WireFormat;
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.diagnostic.Rejection;
+import dev.pretile.processor.internal.files.ProtoWriter;
 import dev.pretile.processor.internal.ir.Graph;
 import dev.pretile.processor.internal.ir.Port;
 import dev.pretile.processor.internal.ir.Role;
@@ -22,8 +20,7 @@ import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
 import dev.pretile.runtime.internal.program.Export;
 import dev.pretile.runtime.internal.program.Mode;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -67,7 +64,7 @@ public final class Exporter {
     }
   }
 
-  private GraphProto graph() {
+  private byte[] graph() {
     Graph first = programs.get(0);
     first.inputs().forEach(port -> main.reserve(port.name()));
     for (Graph program : programs) {
@@ -82,17 +79,21 @@ public final class Exporter {
             .toList();
     List<String> results =
         choice(main, programs.size() == 1 ? "" : programIndex(), 0, programs.size());
-    GraphProto.Builder graph = GraphProto.newBuilder().setName(first.settings().model());
+    ProtoWriter graph = main.graph().text(GraphProto.NAME_FIELD_NUMBER, first.settings().model());
     for (int i = 0; i < outputs.size(); i++) {
       if (!isPassedThrough(first.outputs().get(i))) {
         main.copy(results.get(i), outputs.get(i));
       }
-      graph.addOutput(declare(outputs.get(i), programs, Graph::outputs, i));
+      graph.message(
+          GraphProto.OUTPUT_FIELD_NUMBER, declare(outputs.get(i), programs, Graph::outputs, i));
     }
     for (int i = 0; i < first.inputs().size(); i++) {
-      graph.addInput(declare(first.inputs().get(i).name(), programs, Graph::inputs, i));
+      graph.message(
+          GraphProto.INPUT_FIELD_NUMBER,
+          declare(first.inputs().get(i).name(), programs, Graph::inputs, i));
     }
-    return graph.addAllNode(main.nodes()).addAllInitializer(main.constants()).build();
+    main.addConstants();
+    return graph.toByteArray();
   }
 
   /** Whether an output is itself the input or weight of its name. */
@@ -155,54 +156,60 @@ public final class Exporter {
         .results(programs.get(0).outputs().size());
   }
 
-  private GraphProto branch(String index, int from, int to) {
+  private GraphWriter branch(String index, int from, int to) {
     GraphWriter out = main.nested();
     List<String> results = choice(out, index, from, to);
-    GraphProto.Builder graph =
-        GraphProto.newBuilder().setName("programs " + from + " to " + (to - 1));
+    ProtoWriter graph =
+        out.graph().text(GraphProto.NAME_FIELD_NUMBER, "programs " + from + " to " + (to - 1));
     for (int i = 0; i < results.size(); i++) {
-      graph.addOutput(
+      graph.message(
+          GraphProto.OUTPUT_FIELD_NUMBER,
           declare(
               out.node("Identity", results.get(i)).result(),
               programs.subList(from, to),
               Graph::outputs,
               i));
     }
-    return graph.addAllNode(out.nodes()).build();
+    return out;
   }
 
   /** A size that differs between the programs is symbolic. */
-  private static ValueInfoProto declare(
+  private static ProtoWriter declare(
       String name, List<Graph> among, Function<Graph, List<Port>> ports, int index) {
     List<Value> values =
         among.stream().map(graph -> ports.apply(graph).get(index).value()).toList();
     Value first = values.get(0);
-    ValueInfoProto.Builder info = ValueInfoProto.newBuilder().setName(name);
-    TypeProto.Tensor.Builder type =
-        info.getTypeBuilder()
-            .getTensorTypeBuilder()
-            .setElemType(ElementTypes.toNumber(first.dtype()));
+    ProtoWriter type =
+        new ProtoWriter()
+            .integer(TypeProto.Tensor.ELEM_TYPE_FIELD_NUMBER, ElementTypes.toNumber(first.dtype()));
     if (values.stream().allMatch(value -> value.rank() == first.rank())) {
-      ShapeProto.Builder shape = type.getShapeBuilder();
+      ProtoWriter shape = new ProtoWriter();
       IntStream.range(0, first.rank())
           .forEach(
               axis ->
-                  shape.addDim(
+                  shape.message(
+                      ShapeProto.DIM_FIELD_NUMBER,
                       dimension(
                           name + "_" + axis,
                           among,
                           values.stream().map(value -> value.size(axis)).toList())));
+      type.message(TypeProto.Tensor.SHAPE_FIELD_NUMBER, shape);
     }
-    return info.build();
+    return new ProtoWriter()
+        .text(ValueInfoProto.NAME_FIELD_NUMBER, name)
+        .message(
+            ValueInfoProto.TYPE_FIELD_NUMBER,
+            new ProtoWriter().message(TypeProto.TENSOR_TYPE_FIELD_NUMBER, type));
   }
 
-  private static ShapeProto.Dimension.Builder dimension(
+  private static ProtoWriter dimension(
       String fallbackName, List<Graph> among, List<Integer> sizes) {
     if (sizes.stream().distinct().count() == 1) {
-      return ShapeProto.Dimension.newBuilder().setDimValue(sizes.get(0));
+      return new ProtoWriter().integer(ShapeProto.Dimension.DIM_VALUE_FIELD_NUMBER, sizes.get(0));
     }
-    return ShapeProto.Dimension.newBuilder()
-        .setDimParam(
+    return new ProtoWriter()
+        .text(
+            ShapeProto.Dimension.DIM_PARAM_FIELD_NUMBER,
             among.get(0).target().dims().keySet().stream()
                 .filter(
                     dim ->
@@ -218,47 +225,36 @@ public final class Exporter {
    * Encodes the model with the weights' elements last in their tensors, and those last in the
    * graph.
    */
-  private Export withGaps(GraphProto graph) {
+  private Export withGaps(byte[] graph) {
     List<Export.Part> parts = new ArrayList<>();
-    long graphBytes = graph.getSerializedSize();
+    long graphBytes = graph.length;
     for (Map.Entry<String, TensorType> weight : weights.entrySet()) {
       long elementBytes = weight.getValue().bytes();
-      ByteString tensor =
-          GraphWriter.tensor(weight.getKey(), weight.getValue())
-              .build()
-              .toByteString()
-              .concat(fieldStart(TensorProto.RAW_DATA_FIELD_NUMBER, elementBytes));
-      ByteString field =
-          fieldStart(GraphProto.INITIALIZER_FIELD_NUMBER, tensor.size() + elementBytes)
-              .concat(tensor);
-      parts.add(new Export.Part(field.asReadOnlyByteBuffer(), weight.getKey()));
-      graphBytes += field.size() + elementBytes;
+      byte[] tensor =
+          GraphWriter.tensor(weight.getValue())
+              .text(TensorProto.NAME_FIELD_NUMBER, weight.getKey())
+              .start(TensorProto.RAW_DATA_FIELD_NUMBER, elementBytes)
+              .toByteArray();
+      byte[] field =
+          new ProtoWriter()
+              .start(GraphProto.INITIALIZER_FIELD_NUMBER, tensor.length + elementBytes)
+              .append(tensor)
+              .toByteArray();
+      parts.add(new Export.Part(ByteBuffer.wrap(field), weight.getKey()));
+      graphBytes += field.length + elementBytes;
     }
-    ByteString start =
-        ModelProto.newBuilder()
-            .setIrVersion(IR_VERSION)
-            .setProducerName("Pretile")
-            .addOpsetImport(OpsetProto.newBuilder().setVersion(OPSET))
-            .build()
-            .toByteString()
-            .concat(fieldStart(ModelProto.GRAPH_FIELD_NUMBER, graphBytes));
-    if (start.size() + graphBytes > WireCheck.MAX_BYTES) {
+    ProtoWriter start =
+        new ProtoWriter()
+            .integer(ModelProto.IR_VERSION_FIELD_NUMBER, IR_VERSION)
+            .text(ModelProto.PRODUCER_NAME_FIELD_NUMBER, "Pretile")
+            .message(
+                ModelProto.OPSET_IMPORT_FIELD_NUMBER,
+                new ProtoWriter().integer(OpsetProto.VERSION_FIELD_NUMBER, OPSET))
+            .start(ModelProto.GRAPH_FIELD_NUMBER, graphBytes);
+    if (start.toByteArray().length + graphBytes > WireCheck.MAX_BYTES) {
       return Export.impossible("it is larger than the 2 GiB that an ONNX file can hold");
     }
-    parts.add(0, new Export.Part(start.concat(graph.toByteString()).asReadOnlyByteBuffer(), ""));
+    parts.add(0, new Export.Part(ByteBuffer.wrap(start.append(graph).toByteArray()), ""));
     return new Export(parts, "");
-  }
-
-  private static ByteString fieldStart(int field, long length) {
-    ByteString.Output bytes = ByteString.newOutput();
-    CodedOutputStream out = CodedOutputStream.newInstance(bytes);
-    try {
-      out.writeTag(field, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-      out.writeUInt64NoTag(length);
-      out.flush();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteString();
   }
 }

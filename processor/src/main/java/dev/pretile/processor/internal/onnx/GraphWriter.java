@@ -1,7 +1,7 @@
 package dev.pretile.processor.internal.onnx;
 
-import com.google.protobuf.ByteString;
 import dev.pretile.annotations.DType;
+import dev.pretile.processor.internal.files.ProtoWriter;
 import dev.pretile.processor.internal.ir.Names;
 import dev.pretile.processor.internal.onnx.proto.AttributeProto;
 import dev.pretile.processor.internal.onnx.proto.GraphProto;
@@ -12,7 +12,7 @@ import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.RawData;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
-import java.util.ArrayList;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,15 +23,18 @@ import java.util.stream.Stream;
 /** Collects the nodes of one ONNX graph. Nested graphs share its names and its constants. */
 final class GraphWriter {
   private final Names names;
-  private final Map<TensorProto, String> constants;
-  private final List<NodeProto> nodes = new ArrayList<>();
+
+  /** The name of each constant, by its encoding without that name. */
+  private final Map<ByteBuffer, String> constants;
+
+  private final ProtoWriter graph = new ProtoWriter();
   private String stem = "model";
 
   GraphWriter() {
     this(new Names(), new LinkedHashMap<>());
   }
 
-  private GraphWriter(Names names, Map<TensorProto, String> constants) {
+  private GraphWriter(Names names, Map<ByteBuffer, String> constants) {
     this.names = names;
     this.constants = constants;
   }
@@ -40,14 +43,20 @@ final class GraphWriter {
     return new GraphWriter(names, constants);
   }
 
-  List<NodeProto> nodes() {
-    return nodes;
+  /** The GraphProto, with the nodes so far. */
+  ProtoWriter graph() {
+    return graph;
   }
 
-  List<TensorProto> constants() {
-    return constants.entrySet().stream()
-        .map(entry -> entry.getKey().toBuilder().setName(entry.getValue()).build())
-        .toList();
+  /** Makes the constants of this graph and of those nested in it its initializers. */
+  void addConstants() {
+    constants.forEach(
+        (tensor, name) ->
+            graph.message(
+                GraphProto.INITIALIZER_FIELD_NUMBER,
+                new ProtoWriter()
+                    .text(TensorProto.NAME_FIELD_NUMBER, name)
+                    .append(tensor.array())));
   }
 
   /** Takes a name for a tensor, or one like it if that is taken. */
@@ -60,11 +69,10 @@ final class GraphWriter {
     stem = name;
   }
 
-  static TensorProto.Builder tensor(String name, TensorType type) {
-    TensorProto.Builder tensor =
-        TensorProto.newBuilder().setName(name).setDataType(ElementTypes.toNumber(type.dtype()));
-    Arrays.stream(type.shape().toArray()).forEach(tensor::addDims);
-    return tensor;
+  static ProtoWriter tensor(TensorType type) {
+    return new ProtoWriter()
+        .integers(TensorProto.DIMS_FIELD_NUMBER, type.shape().toArray())
+        .integer(TensorProto.DATA_TYPE_FIELD_NUMBER, ElementTypes.toNumber(type.dtype()));
   }
 
   /** A constant; {@code data} holds all its elements, or one that they all equal. */
@@ -72,11 +80,11 @@ final class GraphWriter {
     if (data.size() != shape.elements()) {
       return node("Expand", constant(Shape.SCALAR, data), longs(shape.toArray())).result();
     }
-    TensorProto tensor =
-        tensor("", new TensorType(data.type(), shape))
-            .setRawData(ByteString.copyFrom(RawData.encode(data)))
-            .build();
-    return constants.computeIfAbsent(tensor, unused -> names.claim("constant"));
+    byte[] tensor =
+        tensor(new TensorType(data.type(), shape))
+            .bytes(TensorProto.RAW_DATA_FIELD_NUMBER, RawData.encode(data))
+            .toByteArray();
+    return constants.computeIfAbsent(ByteBuffer.wrap(tensor), unused -> names.claim("constant"));
   }
 
   String scalar(DType type, double value) {
@@ -114,12 +122,9 @@ final class GraphWriter {
   }
 
   void copy(String from, String reservedName) {
-    nodes.add(
-        NodeProto.newBuilder()
-            .setOpType("Identity")
-            .addInput(from)
-            .addOutput(reservedName)
-            .build());
+    graph.message(
+        GraphProto.NODE_FIELD_NUMBER,
+        node("Identity", from).node.text(NodeProto.OUTPUT_FIELD_NUMBER, reservedName));
   }
 
   Draft node(String op, String... inputs) {
@@ -127,20 +132,21 @@ final class GraphWriter {
   }
 
   Draft node(String op, List<String> inputs) {
-    return new Draft(NodeProto.newBuilder().setOpType(op).addAllInput(inputs));
+    return new Draft(op, inputs);
   }
 
   /** A node that joins the graph when its results are asked for. */
   final class Draft {
-    private final NodeProto.Builder node;
+    private final String op;
+    private final ProtoWriter node = new ProtoWriter();
 
-    private Draft(NodeProto.Builder node) {
-      this.node = node;
+    private Draft(String op, List<String> inputs) {
+      this.op = op;
+      node.text(NodeProto.OP_TYPE_FIELD_NUMBER, op).texts(NodeProto.INPUT_FIELD_NUMBER, inputs);
     }
 
     Draft with(String name, int value) {
-      attribute(name, AttributeKind.INT).setI(value);
-      return this;
+      return add(attribute(name, AttributeKind.INT).integer(AttributeProto.I_FIELD_NUMBER, value));
     }
 
     Draft with(String name, boolean value) {
@@ -148,24 +154,23 @@ final class GraphWriter {
     }
 
     Draft with(String name, double value) {
-      attribute(name, AttributeKind.FLOAT).setF((float) value);
-      return this;
+      return add(
+          attribute(name, AttributeKind.FLOAT).real(AttributeProto.F_FIELD_NUMBER, (float) value));
     }
 
     Draft with(String name, int[] values) {
-      attribute(name, AttributeKind.INTS)
-          .addAllInts(Arrays.stream(values).asLongStream().boxed().toList());
-      return this;
+      return add(
+          attribute(name, AttributeKind.INTS).integers(AttributeProto.INTS_FIELD_NUMBER, values));
     }
 
     Draft with(String name, String text) {
-      attribute(name, AttributeKind.STRING).setS(ByteString.copyFromUtf8(text));
-      return this;
+      return add(attribute(name, AttributeKind.STRING).text(AttributeProto.S_FIELD_NUMBER, text));
     }
 
-    Draft with(String name, GraphProto graph) {
-      attribute(name, AttributeKind.GRAPH).setG(graph);
-      return this;
+    Draft with(String name, GraphWriter branch) {
+      return add(
+          attribute(name, AttributeKind.GRAPH)
+              .message(AttributeProto.G_FIELD_NUMBER, branch.graph));
     }
 
     String result() {
@@ -174,13 +179,22 @@ final class GraphWriter {
 
     List<String> results(int count) {
       List<String> results =
-          Stream.generate(() -> names.claim(stem + "/" + node.getOpType())).limit(count).toList();
-      nodes.add(node.setName(results.get(0)).addAllOutput(results).build());
+          Stream.generate(() -> names.claim(stem + "/" + op)).limit(count).toList();
+      node.text(NodeProto.NAME_FIELD_NUMBER, results.get(0))
+          .texts(NodeProto.OUTPUT_FIELD_NUMBER, results);
+      graph.message(GraphProto.NODE_FIELD_NUMBER, node);
       return results;
     }
 
-    private AttributeProto.Builder attribute(String name, AttributeKind kind) {
-      return node.addAttributeBuilder().setName(name).setType(kind.number());
+    private Draft add(ProtoWriter attribute) {
+      node.message(NodeProto.ATTRIBUTE_FIELD_NUMBER, attribute);
+      return this;
     }
+  }
+
+  private static ProtoWriter attribute(String name, AttributeKind kind) {
+    return new ProtoWriter()
+        .text(AttributeProto.NAME_FIELD_NUMBER, name)
+        .integer(AttributeProto.TYPE_FIELD_NUMBER, kind.number());
   }
 }

@@ -3,7 +3,6 @@ package dev.pretile.processor.internal.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonObject;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,12 +34,11 @@ public final class HtmlReport {
     JsonObject data = JsonReport.tree(model, programs);
     data.add("details", JsonReport.array(programs, PageDetails::of));
     String scripts = SCRIPTS.stream().map(HtmlReport::resource).collect(Collectors.joining("\n"));
-    // The data goes in last, so that no name in it is taken for a placeholder. Gson escapes '<', so
-    // no name can end the element either.
+    // The data goes in last, so that no name in it is taken for a placeholder.
     return resource("page.html")
         .replace("{{style}}", resource("page.css"))
         .replace("{{scripts}}", scripts)
-        .replace("{{data}}", new GsonBuilder().serializeNulls().create().toJson(data));
+        .replace("{{data}}", JsonText.forHtml(data));
   }
 
   private static String resource(String name) {

@@ -1,7 +1,6 @@
 package dev.pretile.processor.internal.report;
 
 import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
@@ -40,13 +39,7 @@ public final class JsonReport {
   }
 
   public static String write(String model, List<Reported> programs) {
-    return new GsonBuilder()
-            .setPrettyPrinting()
-            .serializeNulls()
-            .disableHtmlEscaping()
-            .create()
-            .toJson(tree(model, programs))
-        + "\n";
+    return JsonText.pretty(tree(model, programs));
   }
 
   static JsonObject tree(String model, List<Reported> programs) {

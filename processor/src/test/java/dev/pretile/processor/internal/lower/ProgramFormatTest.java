@@ -43,6 +43,7 @@ class ProgramFormatTest {
   @Test
   void theReaderAndTheSchemaAgreeOnEveryField() throws IOException {
     assertThat(BundleWriter.write(BundleReader.read(program()))).isEqualTo(program());
+    assertThat(BundleWriter.write(BundleReader.read(edited(bundle -> {})))).isEqualTo(program());
   }
 
   @Test
