@@ -10,7 +10,6 @@ import dev.pretile.processor.internal.diagnostic.Origin;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.elaborate.LoneBlock;
 import dev.pretile.processor.internal.files.SearchPath;
-import dev.pretile.processor.internal.op.OpRegistry;
 import dev.pretile.processor.internal.read.ModelReader;
 import dev.pretile.processor.internal.read.Strays;
 import dev.pretile.processor.internal.read.UnresolvedTypeException;
@@ -70,10 +69,6 @@ public final class PretileProcessor extends AbstractProcessor {
     deferred.clear();
     ElementFilter.typesIn(round.getElementsAnnotatedWithAny(Set.of(Model.class, Block.class)))
         .forEach(type -> names.add(name(type)));
-    if (!names.isEmpty()) {
-      // The ops take as long to load as the annotations take to read.
-      Background.start(OpRegistry::all);
-    }
     // Models go first: their messages about a block also say where it was applied.
     names.stream()
         .map(this::type)

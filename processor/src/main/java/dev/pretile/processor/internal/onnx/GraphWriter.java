@@ -1,5 +1,6 @@
 package dev.pretile.processor.internal.onnx;
 
+import com.google.protobuf.ByteString;
 import dev.pretile.annotations.DType;
 import dev.pretile.processor.internal.files.ProtoWriter;
 import dev.pretile.processor.internal.ir.Names;
@@ -12,7 +13,6 @@ import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.RawData;
 import dev.pretile.runtime.internal.memory.Shape;
 import dev.pretile.runtime.internal.memory.TensorType;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ final class GraphWriter {
   private final Names names;
 
   /** The name of each constant, by its encoding without that name. */
-  private final Map<ByteBuffer, String> constants;
+  private final Map<ByteString, String> constants;
 
   private final ProtoWriter graph = new ProtoWriter();
   private String stem = "model";
@@ -34,7 +34,7 @@ final class GraphWriter {
     this(new Names(), new LinkedHashMap<>());
   }
 
-  private GraphWriter(Names names, Map<ByteBuffer, String> constants) {
+  private GraphWriter(Names names, Map<ByteString, String> constants) {
     this.names = names;
     this.constants = constants;
   }
@@ -56,7 +56,7 @@ final class GraphWriter {
                 GraphProto.INITIALIZER_FIELD_NUMBER,
                 new ProtoWriter()
                     .text(TensorProto.NAME_FIELD_NUMBER, name)
-                    .append(tensor.array())));
+                    .append(tensor.toByteArray())));
   }
 
   /** Takes a name for a tensor, or one like it if that is taken. */
@@ -84,7 +84,8 @@ final class GraphWriter {
         tensor(new TensorType(data.type(), shape))
             .bytes(TensorProto.RAW_DATA_FIELD_NUMBER, RawData.encode(data))
             .toByteArray();
-    return constants.computeIfAbsent(ByteBuffer.wrap(tensor), unused -> names.claim("constant"));
+    return constants.computeIfAbsent(
+        ByteString.copyFrom(tensor), unused -> names.claim("constant"));
   }
 
   String scalar(DType type, double value) {

@@ -4,103 +4,61 @@ import dev.pretile.processor.internal.diagnostic.Code;
 import dev.pretile.processor.internal.diagnostic.Rejection;
 import dev.pretile.processor.internal.diagnostic.Spelling;
 import dev.pretile.processor.internal.ir.Value;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Every op that the compiler knows, by domain, type and opset version. */
 public final class OpRegistry {
   /** The version whose meanings op annotations have, for good. */
   public static final int ANNOTATION_OPSET = 27;
 
-  private static final List<Op> ALL =
-      Stream.<List<Op>>of(
-              // One line for each file of definitions.
-              Activations.OPS,
-              Arithmetic.OPS,
-              BatchNormalization.OPS,
-              BlockMoves.OPS,
-              Casts.OPS,
-              CausalConv.OPS,
-              ClassicModels.OPS,
-              Constants.OPS,
-              ContribAttention.OPS,
-              ContribFusions.OPS,
-              ContribQuantization.OPS,
-              Convolutions.OPS,
-              Cumulations.OPS,
-              Determinant.OPS,
-              DotProductAttention.OPS,
-              Dropout.OPS,
-              Einsum.OPS,
-              Gathers.OPS,
-              Grids.OPS,
-              Joins.OPS,
-              LikelihoodLosses.OPS,
-              LinearAttention.OPS,
-              Logic.OPS,
-              Losses.OPS,
-              MathFunctions.OPS,
-              MaxRoiPool.OPS,
-              Normalizations.OPS,
-              Pads.OPS,
-              PatchColumns.OPS,
-              Patterns.OPS,
-              Poolings.OPS,
-              Products.OPS,
-              Quantization.OPS,
-              QuantizedProducts.OPS,
-              Rankings.OPS,
-              RecurrentCells.OPS,
-              Reductions.OPS,
-              RemoteAccesses.OPS,
-              Reshapes.OPS,
-              Resize.OPS,
-              RetiredOps.OPS,
-              RoiAlign.OPS,
-              RotaryEmbedding.OPS,
-              Scatters.OPS,
-              Selections.OPS,
-              Signals.OPS,
-              Slices.OPS,
-              Softmaxes.OPS,
-              TfIdfVectorizer.OPS)
-          .flatMap(List::stream)
-          .toList();
-
-  private static final Map<String, List<Op>> BY_TYPE =
-      ALL.stream().collect(Collectors.groupingBy(Op::type, TreeMap::new, Collectors.toList()));
-
   private OpRegistry() {}
 
   public static List<Op> all() {
-    return ALL;
+    List<Op> all = new ArrayList<>();
+    for (int family = 0; !Families.get(family).isEmpty(); family++) {
+      all.addAll(Families.get(family));
+    }
+    return all;
   }
 
   public static Set<String> types() {
-    return BY_TYPE.keySet();
+    return all().stream().map(Op::type).collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** The newest definition that is not newer than the opset. */
   public static Optional<Op> find(String domain, String type, int opset) {
-    return BY_TYPE.getOrDefault(type, List.of()).stream()
-        .filter(op -> op.domain().equals(domain) && op.since() <= opset)
-        .max(Comparator.comparingInt(Op::since));
+    int end = domain.equals(Op.PRETILE) ? Families.WITH_OWN_OPS : Integer.MAX_VALUE;
+    Op newest = null;
+    for (int family = 0;
+        newest == null && family < end && !Families.get(family).isEmpty();
+        family++) {
+      for (Op op : Families.get(family)) {
+        if (op.type().equals(type)
+            && op.domain().equals(domain)
+            && op.since() <= opset
+            && (newest == null || op.since() > newest.since())) {
+          newest = op;
+        }
+      }
+    }
+    return Optional.ofNullable(newest);
   }
 
   /** The op of this type in ONNX's own domain if there is one, else in any other. */
   public static Optional<Op> findInAnyDomain(String type, int opset) {
-    return Stream.concat(
-            Stream.of(Op.ONNX), BY_TYPE.getOrDefault(type, List.of()).stream().map(Op::domain))
-        .flatMap(domain -> find(domain, type, opset).stream())
-        .findFirst();
+    return find(Op.ONNX, type, opset)
+        .or(
+            () ->
+                all().stream()
+                    .filter(op -> op.type().equals(type))
+                    .flatMap(op -> find(op.domain(), type, opset).stream())
+                    .findFirst());
   }
 
   /**
