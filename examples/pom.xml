@@ -18,7 +18,6 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
     <example.scope>runtime</example.scope>
-    <exec.version>3.6.2</exec.version>
   </properties>
 
   <dependencies>
@@ -127,7 +126,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>${exec.version}</version>
             <executions>
               <execution>
                 <phase>package</phase>
@@ -188,7 +186,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>${exec.version}</version>
             <executions>
               <execution>
                 <phase>package</phase>

@@ -131,7 +131,12 @@ public final class PretileProcessor extends AbstractProcessor {
   }
 
   private static boolean isModel(TypeElement type) {
-    return type.getAnnotation(Model.class) != null;
+    // Asking for the annotation itself would generate a proxy class.
+    return type.getAnnotationMirrors().stream()
+        .anyMatch(
+            mirror ->
+                name((TypeElement) mirror.getAnnotationType().asElement())
+                    .equals(Model.class.getName()));
   }
 
   private TypeElement type(String name) {

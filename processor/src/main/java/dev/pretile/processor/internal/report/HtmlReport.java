@@ -34,11 +34,14 @@ public final class HtmlReport {
     JsonObject data = JsonReport.tree(model, programs);
     data.add("details", JsonReport.array(programs, PageDetails::of));
     String scripts = SCRIPTS.stream().map(HtmlReport::resource).collect(Collectors.joining("\n"));
-    // The data goes in last, so that no name in it is taken for a placeholder.
-    return resource("page.html")
-        .replace("{{style}}", resource("page.css"))
-        .replace("{{scripts}}", scripts)
-        .replace("{{data}}", JsonText.forHtml(data));
+    String[] around = resource("page.html").split("\\{\\{(style|data|scripts)}}", -1);
+    return around[0]
+        + resource("page.css")
+        + around[1]
+        + JsonText.forHtml(data)
+        + around[2]
+        + scripts
+        + around[3];
   }
 
   private static String resource(String name) {

@@ -1,6 +1,7 @@
 package dev.pretile.processor.internal.op;
 
 import static com.google.common.truth.Truth.assertWithMessage;
+
 import org.junit.jupiter.api.Test;
 
 class OpRegistryTest {

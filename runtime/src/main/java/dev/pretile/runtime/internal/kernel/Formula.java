@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An elementwise computation: instructions over earlier instructions' results, the last of which is
@@ -19,6 +20,23 @@ public record Formula(List<Instruction> instructions) {
 
   /** One operation; {@code a}, {@code b} and {@code c} index earlier ones, as its arity needs. */
   public record Instruction(Fn fn, DType type, int a, int b, int c, long literal) {
+
+    // Written out, as linking the implicit ones would slow every build.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Instruction that
+          && fn == that.fn
+          && type == that.type
+          && a == that.a
+          && b == that.b
+          && c == that.c
+          && literal == that.literal;
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(fn, type, a, b, c, literal);
+    }
 
     public int operand(int position) {
       return position == 0 ? a : position == 1 ? b : c;
@@ -87,5 +105,16 @@ public record Formula(List<Instruction> instructions) {
               operands[at + 3]));
     }
     return new Formula(instructions);
+  }
+
+  // Written out, as linking the implicit ones would slow every build.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Formula that && instructions.equals(that.instructions);
+  }
+
+  @Override
+  public int hashCode() {
+    return instructions.hashCode();
   }
 }

@@ -1,6 +1,8 @@
 package dev.pretile.runtime.internal.tiling;
 
 import dev.pretile.runtime.internal.memory.Shape;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which tile holds each element of a tensor. The elements, seen as an array of shape {@code view},
@@ -89,5 +91,21 @@ public record TileMapping(int firstTile, Shape view, Shape block, int sharers, l
 
   private int extent(int axis, int position) {
     return Math.min(block.size(axis), view.size(axis) - position * block.size(axis));
+  }
+
+  // Written out, as linking the implicit ones would slow every build.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TileMapping that
+        && firstTile == that.firstTile
+        && view.equals(that.view)
+        && block.equals(that.block)
+        && sharers == that.sharers
+        && share == that.share;
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(firstTile, view, block, sharers, share);
   }
 }

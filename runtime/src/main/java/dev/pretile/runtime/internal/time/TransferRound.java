@@ -10,9 +10,11 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Neighbouring transfers that do not depend on each other, and so happen together.
@@ -35,9 +37,30 @@ final class TransferRound {
     }
   }
 
-  private record Barrier(Link link, int group) {}
+  private record Barrier(Link link, int group) {
+    // Written out, as linking the implicit ones would slow every build.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Barrier that && link == that.link && group == that.group;
+    }
 
-  private record Channel(int ipu, boolean outward) {}
+    @Override
+    public int hashCode() {
+      return Objects.hash(link, group);
+    }
+  }
+
+  private record Channel(int ipu, boolean outward) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Channel that && ipu == that.ipu && outward == that.outward;
+    }
+
+    @Override
+    public int hashCode() {
+      return Objects.hash(ipu, outward);
+    }
+  }
 
   /** An IPU is at an activity until a time. */
   private record Stint(int ipu, Span.Activity activity, Clocks.Label label, long until) {}

@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.pretile</groupId>
+    <artifactId>pretile-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>pretile-prelink</artifactId>
+  <name>Pretile prelink</name>
+  <description>A step of Pretile's own build, which makes the processor start sooner.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.8</version>
+    </dependency>
+  </dependencies>
+</project>
