@@ -69,10 +69,26 @@ final class IntegerMatchKernel extends DividedKernel {
       int start = walk.runStart(1 - key, run);
       int at = output.offset() + run * length;
       Arrays.fill(y, at, at + length, 0);
-      for (int i = 0; i < length; i++) {
-        if (candidates.getLong(start + i) == wanted) {
-          y[at + i] = 1;
-        }
+      if (candidates.array() instanceof long[] longs) {
+        mark(longs, candidates.offset() + start, wanted, y, at, length);
+      } else {
+        mark((int[]) candidates.array(), candidates.offset() + start, wanted, y, at, length);
+      }
+    }
+  }
+
+  private static void mark(long[] x, int xAt, long wanted, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      if (x[xAt + i] == wanted) {
+        y[yAt + i] = 1;
+      }
+    }
+  }
+
+  private static void mark(int[] x, int xAt, long wanted, float[] y, int yAt, int n) {
+    for (int i = 0; i < n; i++) {
+      if (x[xAt + i] == wanted) {
+        y[yAt + i] = 1;
       }
     }
   }

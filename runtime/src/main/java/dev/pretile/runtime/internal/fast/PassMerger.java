@@ -11,7 +11,7 @@ import dev.pretile.runtime.internal.kernel.Fn;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class PassMerger {
   private final float[] constants;
   private final Place[] neutral;
-  private final Map<Place, Pass> producers = new IdentityHashMap<>();
-  private final Map<Place, Integer> readers = new IdentityHashMap<>();
+  private final Map<Place, Pass> producers = new HashMap<>();
+  private final Map<Place, Integer> readers = new HashMap<>();
 
   private PassMerger(float[] constants, Place[] neutral) {
     this.constants = constants;

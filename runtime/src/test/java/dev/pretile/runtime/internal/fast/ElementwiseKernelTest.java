@@ -259,6 +259,20 @@ class ElementwiseKernelTest {
   }
 
   @Test
+  void oneHotCodesOfNarrowIntegers() {
+    Formulas formula = new Formulas();
+    formula.real(
+        Fn.CAST,
+        formula.apply(
+            Fn.EQUAL, DType.BOOL, formula.input(0, DType.INT32), formula.input(1, DType.INT32)));
+    check(
+        "elementwise",
+        formula.addTo(Params.NONE),
+        List.of(TensorType.of(DType.INT32, 9), TensorType.of(DType.INT32, 5, 1)),
+        floats(5, 9));
+  }
+
+  @Test
   void integerArithmeticIsLeftToTheReferenceKernel() {
     Formulas formula = new Formulas();
     formula.apply(
