@@ -62,8 +62,8 @@ final class Measurements {
         .shouldFailOnError(true)
         .jvmArgs(flags)
         .jvmArgsAppend("-Dpretile.data=" + System.getProperty("pretile.data", ""))
-        .warmupTime(TimeValue.milliseconds(quick ? 600 : 800))
-        .measurementIterations(quick ? 12 : 30);
+        .warmupTime(TimeValue.milliseconds(quick ? 1500 : 2000))
+        .measurementIterations(quick ? 12 : 50);
     double[] best = {Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY};
     int turn = 0;
     for (IterationResult iteration :
@@ -123,7 +123,7 @@ final class Measurements {
     Path source = Path.of("src", "main", "java", "demo", example + ".java");
     Path classes = Network.WORK.resolve("javac");
     return bestOf(
-        quick ? 1 : 2,
+        quick ? 1 : 5,
         () ->
             new Pair(
                 Processes.javac(source, classes),

@@ -7,8 +7,10 @@ import java.util.Map;
 import java.util.Random;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** A training step of the RowTransformer example, and then its forward pass. */
+@Warmup(iterations = 8, time = 2)
 public class TrainingBenchmark extends Contest {
   private final Map<String, Tensor> batch =
       Map.of(

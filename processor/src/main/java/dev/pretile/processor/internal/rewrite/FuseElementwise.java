@@ -39,7 +39,8 @@ final class FuseElementwise implements Rule {
       if (source != null
           && source.primitive() instanceof Elementwise inner
           && input.shape().elements() == node.output().shape().elements()
-          && calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
+          && (calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
+              || isCast(outer.formula()))
           && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
           && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
@@ -56,6 +57,13 @@ final class FuseElementwise implements Rule {
     }
     Linearized fused = Linearized.of(Expr.applying(outer.formula(), inputs), List.copyOf(read));
     return Rule.becomes(node.withPrimitive(new Elementwise(fused.formula()), fused.inputs()));
+  }
+
+  /**
+   * A cast gains nothing from the fast kernel, and after an integer test it makes a one-hot code.
+   */
+  private static boolean isCast(Formula formula) {
+    return formula.size() == 2 && formula.get(1).fn() == Fn.CAST;
   }
 
   /**

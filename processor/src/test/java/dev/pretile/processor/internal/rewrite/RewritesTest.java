@@ -130,6 +130,18 @@ class RewritesTest {
     assertSteps("Softmax", "MatMul");
   }
 
+  @Test
+  void aOneHotCodeIsOneStep() {
+    inputs.put("ids", Tensor.of(new long[] {2, 0, 7}, 3, 1));
+    model
+        .input("ids", DType.INT64, 3, 1)
+        .initializer("classes", Tensor.of(new long[] {0, 1, 2}, 3))
+        .node("Equal", "ids classes", "hot")
+        .node("Cast", "hot", "y", "to", 1)
+        .outputs("y");
+    assertSteps("Cast");
+  }
+
   private OnnxBuilder normalization() {
     return input("x", 2, 3, 8)
         .initializer("two", scalar(2))

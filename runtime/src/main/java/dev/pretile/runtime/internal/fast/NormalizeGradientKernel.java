@@ -7,12 +7,14 @@ import dev.pretile.runtime.internal.memory.Buffer;
 final class NormalizeGradientKernel extends DividedKernel {
   private final int rows;
   private final int length;
+  private final double perElement;
   private final double epsilon;
   private final boolean center;
 
   NormalizeGradientKernel(KernelCall call) {
     rows = call.outputShape().count(0, call.params().integer("axis"));
     length = call.outputShape().count() / rows;
+    perElement = 1.0 / length;
     epsilon = call.params().real("epsilon");
     center = call.params().flag("center");
   }
@@ -55,7 +57,7 @@ final class NormalizeGradientKernel extends DividedKernel {
     for (int i = 0; center && i < length; i++) {
       sum += x[xAt + i];
     }
-    float mean = (float) (sum / length);
+    float mean = (float) (sum * perElement);
     double squares = 0;
     double total = 0;
     double along = 0;
@@ -66,10 +68,10 @@ final class NormalizeGradientKernel extends DividedKernel {
       total += gradient;
       along += distance * gradient;
     }
-    double variance = squares / length + epsilon;
-    float inverse = (float) (1 / Math.sqrt(variance));
-    float slope = (float) (along / length / variance);
-    float shift = center ? (float) (total / length) : 0;
+    double precision = 1 / (squares * perElement + epsilon);
+    float inverse = (float) Math.sqrt(precision);
+    float slope = (float) (along * perElement * precision);
+    float shift = center ? (float) (total * perElement) : 0;
     for (int i = 0; i < length; i++) {
       dx[at + i] = (dx[at + i] - shift - (x[xAt + i] - mean) * slope) * inverse;
     }

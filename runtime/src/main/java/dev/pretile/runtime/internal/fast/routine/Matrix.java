@@ -78,7 +78,9 @@ public final class Matrix {
 
   /** Copies a block to contiguous rows that lie {@code stride} apart. */
   public void copyTo(int row, int column, int rows, int columns, float[] to, int at, int stride) {
-    if (layout.hasContiguousRows() && columns > LONGEST_LOOPED_ROW) {
+    if (layout.isRowMajor() && columns > LONGEST_LOOPED_ROW) {
+      copyRows(index(row, column), rows, columns, to, at, stride);
+    } else if (layout.hasContiguousRows() && columns > LONGEST_LOOPED_ROW) {
       for (int i = 0; i < rows; i++) {
         System.arraycopy(data, index(row + i, column), to, at + i * stride, columns);
       }
@@ -95,6 +97,13 @@ public final class Matrix {
       for (int i = 0; i < rows; i++) {
         gatherRow(row + i, column, columns, to, at + i * stride);
       }
+    }
+  }
+
+  private void copyRows(int from, int rows, int columns, float[] to, int at, int stride) {
+    int step = layout.rowStride();
+    for (int i = 0; i < rows; i++) {
+      System.arraycopy(data, from + i * step, to, at + i * stride, columns);
     }
   }
 

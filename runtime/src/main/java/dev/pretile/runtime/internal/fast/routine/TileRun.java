@@ -4,6 +4,9 @@ package dev.pretile.runtime.internal.fast.routine;
 public final class TileRun {
   private static final float[] NOTHING = {};
 
+  /** The floats in a page of memory. */
+  private static final int PAGE = 1024;
+
   public float[] a = NOTHING;
   public float[] b = NOTHING;
   public float[] c = NOTHING;
@@ -67,6 +70,10 @@ public final class TileRun {
    * Has some tiles, of {@code turns} turns each, read a whole array between them, as four streams.
    */
   public void readQuarters(float[] array, int tiles, int turns) {
+    // Read in one burst, the pages' addresses are translated at the same time.
+    for (int at = 0; at < array.length; at += PAGE) {
+      touched |= Float.floatToRawIntBits(array[at]);
+    }
     int quarter = array.length / 4;
     int rounds = (turns + 1) / 2;
     int pace = Math.min((quarter + tiles * rounds - 1) / (tiles * rounds), quarter / rounds);
