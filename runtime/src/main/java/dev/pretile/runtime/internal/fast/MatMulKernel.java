@@ -20,6 +20,8 @@ final class MatMulKernel extends DividedKernel {
   private static final int ROWS_PER_THREAD = 48;
 
   private static final int BLOCK_ROWS = 256;
+
+  /** Each block copies its rows of the left operand again, which costs more than a cache miss. */
   private static final int BLOCK_ELEMENTS = 256 * 1024;
 
   private final Routines routines;
