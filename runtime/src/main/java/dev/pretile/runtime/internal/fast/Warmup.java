@@ -23,6 +23,7 @@ final class Warmup implements Runnable {
   private volatile int compiled;
   private volatile @Nullable Routines vector;
   private volatile boolean abandoned;
+  private int tried;
   private boolean running;
 
   /** The vector routines if this loop of theirs is compiled; else notes the work that wanted it. */
@@ -59,10 +60,10 @@ final class Warmup implements Runnable {
     }
   }
 
-  private synchronized @Nullable Loop next(@Nullable Loop finished) {
-    compiled |= finished == null ? 0 : bit(finished);
+  private synchronized @Nullable Loop next() {
     for (Loop loop : Loop.values()) {
-      if ((requested & ~compiled & bit(loop)) != 0) {
+      if ((requested & ~tried & bit(loop)) != 0) {
+        tried |= bit(loop);
         return loop;
       }
     }
@@ -82,18 +83,23 @@ final class Warmup implements Runnable {
     }
   }
 
+  /** Returns false if products stay slow. Any other loop that does just keeps its plain form. */
   private boolean masterRequested() {
     if (vector == null) {
       vector = VectorRoutines.create();
     }
     Drills drills = new Drills();
-    for (Loop loop = next(null); loop != null; loop = next(loop)) {
-      for (Drill drill : drills.of(loop)) {
-        if (!drill.master()) {
-          return false;
-        }
+    for (Loop loop = next(); loop != null; loop = next()) {
+      if (drills.of(loop).stream().allMatch(Drill::master)) {
+        publish(loop);
+      } else if (loop == Loop.PRODUCT) {
+        return false;
       }
     }
     return true;
+  }
+
+  private synchronized void publish(Loop loop) {
+    compiled |= bit(loop);
   }
 }
