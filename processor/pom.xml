@@ -163,10 +163,9 @@
             <configuration>
               <mainClass>dev.pretile.prelink.Prelink</mainClass>
               <classpathScope>compile</classpathScope>
-              <arguments>
-                <argument>${project.build.outputDirectory}</argument>
-                <argument>${linked.classes}</argument>
-              </arguments>
+              <!-- Set, so that -Dexec.args and -Dexec.skip do not reach this execution. -->
+              <commandlineArgs>"${project.build.directory}"</commandlineArgs>
+              <skip>false</skip>
             </configuration>
           </execution>
         </executions>

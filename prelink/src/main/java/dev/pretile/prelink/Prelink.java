@@ -25,14 +25,16 @@ public final class Prelink {
 
   private final Map<Adapter.Kind, Adapter> adapters = new LinkedHashMap<>();
 
-  private Prelink() {}
+  Prelink() {}
 
-  /** The arguments are the folder to read and the folder to write, which is emptied first. */
-  public static void main(String... folders) throws IOException {
-    new Prelink().copy(Path.of(folders[0]), Path.of(folders[1]));
+  /** Links {@code classes} into {@code linked-classes}, in the build folder that it is given. */
+  public static void main(String... args) throws IOException {
+    Path build = Path.of(args[0]);
+    new Prelink().copy(build.resolve("classes"), build.resolve("linked-classes"));
   }
 
-  private void copy(Path from, Path to) throws IOException {
+  /** Empties the folder that it writes to first. */
+  void copy(Path from, Path to) throws IOException {
     for (Path stale : files(Files.createDirectories(to))) {
       Files.delete(stale);
     }

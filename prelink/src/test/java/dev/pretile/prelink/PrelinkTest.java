@@ -23,7 +23,7 @@ class PrelinkTest {
   void link() throws Exception {
     Files.writeString(linked.resolve("Stale.class"), "");
     URL classes = Specimens.class.getProtectionDomain().getCodeSource().getLocation();
-    Prelink.main(Path.of(classes.toURI()).toString(), linked.toString());
+    new Prelink().copy(Path.of(classes.toURI()), linked);
   }
 
   @Test

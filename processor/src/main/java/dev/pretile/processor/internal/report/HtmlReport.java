@@ -34,6 +34,7 @@ public final class HtmlReport {
     JsonObject data = JsonReport.tree(model, programs);
     data.add("details", JsonReport.array(programs, PageDetails::of));
     String scripts = SCRIPTS.stream().map(HtmlReport::resource).collect(Collectors.joining("\n"));
+    // The page has its three placeholders in this order.
     String[] around = resource("page.html").split("\\{\\{(style|data|scripts)}}", -1);
     return around[0]
         + resource("page.css")

@@ -39,8 +39,7 @@ final class FuseElementwise implements Rule {
       if (source != null
           && source.primitive() instanceof Elementwise inner
           && input.shape().elements() == node.output().shape().elements()
-          && (calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
-              || isCast(outer.formula()))
+          && keepsItsSpeed(inner.formula(), outer.formula())
           && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
           && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
@@ -59,11 +58,12 @@ final class FuseElementwise implements Rule {
     return Rule.becomes(node.withPrimitive(new Elementwise(fused.formula()), fused.inputs()));
   }
 
-  /**
-   * A cast gains nothing from the fast kernel, and after an integer test it makes a one-hot code.
-   */
-  private static boolean isCast(Formula formula) {
-    return formula.size() == 2 && formula.get(1).fn() == Fn.CAST;
+  /** A lone cast gains nothing from the fast kernel, and makes an integer test a one-hot code. */
+  private static boolean keepsItsSpeed(Formula inner, Formula outer) {
+    boolean isCast = outer.size() == 2 && outer.get(1).fn() == Fn.CAST;
+    return calculatesInFloat(inner)
+        ? calculatesInFloat(outer)
+        : isCast || !calculatesInFloat(outer);
   }
 
   /**

@@ -142,6 +142,12 @@ class RewritesTest {
     assertSteps("Cast");
   }
 
+  @Test
+  void floatWorkStaysApartFromACastToIntegers() {
+    input("x", 4, 4).node("Tanh", "x", "bent").node("Cast", "bent", "y", "to", 6).outputs("y");
+    assertSteps("Tanh", "Cast");
+  }
+
   private OnnxBuilder normalization() {
     return input("x", 2, 3, 8)
         .initializer("two", scalar(2))

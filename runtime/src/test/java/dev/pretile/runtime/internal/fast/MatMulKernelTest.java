@@ -1,13 +1,21 @@
 package dev.pretile.runtime.internal.fast;
 
+import static com.google.common.truth.Truth.assertThat;
 import static dev.pretile.runtime.internal.fast.KernelCheck.check;
 import static dev.pretile.runtime.internal.fast.KernelCheck.floats;
 import static dev.pretile.runtime.internal.fast.KernelCheck.pick;
+import static java.util.Objects.requireNonNull;
 
 import dev.pretile.annotations.DType;
+import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.kernel.Context;
+import dev.pretile.runtime.internal.kernel.Kernel;
+import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Params;
+import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.TensorType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -38,6 +46,43 @@ class MatMulKernelTest {
     product(150, 16, 210, 1);
     product(150, 390, 3, 1);
     product(450, 33, 2, 1);
+  }
+
+  @Test
+  void readingAheadIntoSmallerWeightsStaysInsideThem() {
+    Params params =
+        Params.NONE.with("transposeA", false).with("transposeB", false).with("bias", false);
+    for (Routines routines : KernelCheck.providers()) {
+      for (int rows : new int[] {2, 7, 12, 16, 17, 30, 54}) {
+        for (int shallow : new int[] {1, 4, 8, 12, 20}) {
+          List<Runnable> layers = new ArrayList<>();
+          for (int depth : new int[] {784, shallow}) {
+            KernelCall call =
+                new KernelCall(
+                    "matMul",
+                    params,
+                    List.of(floats(rows, depth), floats(depth, 10)),
+                    List.of(floats(rows, 10)));
+            Kernel kernel = requireNonNull(FastKernels.bind(call, routines));
+            Buffer[] inputs = {ones(rows * depth), ones(depth * 10).fixed()};
+            Buffer[] outputs = {Buffer.allocate(DType.FLOAT32, rows * 10)};
+            layers.add(
+                () -> {
+                  kernel.run(inputs, outputs, Context.SERIAL);
+                  assertThat(outputs[0].getDouble(rows * 10 - 1)).isEqualTo(depth);
+                });
+          }
+          layers.forEach(Runnable::run);
+          layers.forEach(Runnable::run);
+        }
+      }
+    }
+  }
+
+  private static Buffer ones(int count) {
+    float[] ones = new float[count];
+    Arrays.fill(ones, 1);
+    return Buffer.wrap(ones);
   }
 
   @Test

@@ -15,6 +15,7 @@ public final class Product {
   final RowSpace rightRows = new RowSpace();
   final RowSpace resultRows = new RowSpace();
 
+  /** Outlives a step, to link its weights with the next one's. It pins at most two groups. */
   @Nullable WeightRun lastWeights;
 
   private int[] multiples = new int[0];

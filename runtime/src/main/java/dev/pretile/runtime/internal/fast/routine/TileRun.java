@@ -79,7 +79,7 @@ public final class TileRun {
     int pace = Math.min((quarter + tiles * rounds - 1) / (tiles * rounds), quarter / rounds);
     next = array;
     nextAt = 0;
-    nextStep = tiles == 1 ? 0 : Math.max(0, quarter - pace * rounds) / (tiles - 1);
+    nextStep = tiles == 1 ? 0 : (quarter - Math.max(1, pace * rounds)) / (tiles - 1);
     gap = quarter;
     hop = quarter;
     secondHop = pace - 3 * quarter;
