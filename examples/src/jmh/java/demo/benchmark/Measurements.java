@@ -49,6 +49,11 @@ final class Measurements {
         flags);
   }
 
+  /** For a close contest: a shared host's slow spells can outlast one process. */
+  Pair modelInSeveralProcesses(Network network, int threads) throws Exception {
+    return bestOf(quick ? 1 : 3, () -> model(network, threads, VECTORS));
+  }
+
   Pair contest(Class<? extends Contest> contest) throws RunnerException {
     return contest(contest, new OptionsBuilder(), VECTORS);
   }

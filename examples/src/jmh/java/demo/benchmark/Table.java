@@ -48,8 +48,8 @@ public final class Table {
     for (int tokens : new int[] {16, 128}) {
       Network network = Network.valueOf("MINILM_" + tokens);
       String name = "MiniLM, " + tokens + " tokens, ";
-      ratio(name + "1 thread", "1.0", () -> measure.model(network, 1, VECTORS));
-      ratio(name + "2 threads", "1.0", () -> measure.model(network, 2, VECTORS));
+      ratio(name + "1 thread", "1.0", () -> measure.modelInSeveralProcesses(network, 1));
+      ratio(name + "2 threads", "1.0", () -> measure.modelInSeveralProcesses(network, 2));
       ratio(name + "no vector module", "3.0", () -> measure.model(network, 1));
     }
     models();
