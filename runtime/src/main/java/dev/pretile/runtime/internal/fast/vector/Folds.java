@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast.vector;
 import static dev.pretile.runtime.internal.fast.routine.Routines.SUM_LANES;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.LANES;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
+import static dev.pretile.runtime.internal.fast.vector.Lanes.TYPE;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
@@ -43,19 +44,19 @@ final class Folds {
   private static void sumLanes(float[] x, int xAt, int n, float[] parts, int lane) {
     FloatVector sum = FloatVector.zero(SPECIES);
     for (int i = 0; i < n; i += SUM_LANES) {
-      sum = sum.add(fromArray(SPECIES, x, xAt + i));
+      sum = TYPE.cast(sum).add(fromArray(SPECIES, x, xAt + i));
     }
-    sum.intoArray(parts, lane);
+    TYPE.cast(sum).intoArray(parts, lane);
   }
 
   private static void sumSquareLanes(
       float[] x, int xAt, float mean, int n, float[] parts, int lane) {
     FloatVector sum = FloatVector.zero(SPECIES);
     for (int i = 0; i < n; i += SUM_LANES) {
-      FloatVector deviation = fromArray(SPECIES, x, xAt + i).sub(mean);
-      sum = sum.add(deviation.mul(deviation));
+      FloatVector deviation = TYPE.cast(fromArray(SPECIES, x, xAt + i)).sub(mean);
+      sum = TYPE.cast(sum).add(deviation.mul(deviation));
     }
-    sum.intoArray(parts, lane);
+    TYPE.cast(sum).intoArray(parts, lane);
   }
 
   static float total(float[] parts) {
@@ -72,12 +73,13 @@ final class Folds {
     // The API's maximum takes ten instructions. A sum of magnitudes is NaN only if one is.
     FloatVector poison = FloatVector.zero(SPECIES);
     for (int i = 0; i < n; i += LANES) {
-      FloatVector value = fromArray(SPECIES, x, xAt + i);
+      FloatVector value = TYPE.cast(fromArray(SPECIES, x, xAt + i));
+      greatest = TYPE.cast(greatest);
       greatest = greatest.blend(value, greatest.lt(value));
-      poison = poison.add(value.abs());
+      poison = TYPE.cast(poison).add(value.abs());
     }
-    return greatest
-            .blend(poison, poison.compare(VectorOperators.NE, poison))
+    return TYPE.cast(greatest)
+            .blend(poison, TYPE.cast(poison).compare(VectorOperators.NE, poison))
             .reduceLanes(VectorOperators.MAX)
         + 0f;
   }

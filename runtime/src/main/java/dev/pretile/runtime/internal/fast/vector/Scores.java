@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast.vector;
 import static dev.pretile.runtime.internal.fast.routine.Routines.SUM_LANES;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.LANES;
 import static dev.pretile.runtime.internal.fast.vector.Lanes.SPECIES;
+import static dev.pretile.runtime.internal.fast.vector.Lanes.TYPE;
 import static jdk.incubator.vector.FloatVector.broadcast;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
@@ -19,11 +20,14 @@ final class Scores {
     FloatVector greatest = broadcast(SPECIES, Float.NEGATIVE_INFINITY);
     for (int i = 0; i < n; i += LANES) {
       FloatVector value =
-          fromArray(SPECIES, x, xAt + i).mul(scale).add(fromArray(SPECIES, mask, maskAt + i));
+          TYPE.cast(fromArray(SPECIES, x, xAt + i))
+              .mul(scale)
+              .add(fromArray(SPECIES, mask, maskAt + i));
       value.intoArray(x, xAt + i);
+      greatest = TYPE.cast(greatest);
       greatest = greatest.blend(value, greatest.lt(value));
     }
-    return greatest.reduceLanes(VectorOperators.MAX);
+    return TYPE.cast(greatest).reduceLanes(VectorOperators.MAX);
   }
 
   static float exponentiate(float[] x, int xAt, float shift, int n) {
@@ -41,7 +45,7 @@ final class Scores {
     FloatVector rounder = broadcast(SPECIES, Exp.BIASING_ROUNDER);
     FloatVector sum = FloatVector.zero(SPECIES);
     for (int i = 0; i < n; i += SUM_LANES) {
-      FloatVector t = fromArray(SPECIES, x, xAt + i).add(shift);
+      FloatVector t = TYPE.cast(fromArray(SPECIES, x, xAt + i)).add(shift);
       t = t.blend(lowest, t.lt(lowest));
       FloatVector rounded = t.fma(broadcast(SPECIES, Exp.LOG2_E), rounder);
       FloatVector whole = rounded.sub(rounder);
@@ -54,8 +58,8 @@ final class Scores {
           rounded.reinterpretAsInts().lanewise(VectorOperators.LSHL, Exp.FRACTION_BITS);
       p = p.mul(power.reinterpretAsFloats());
       p.intoArray(x, xAt + i);
-      sum = sum.add(p);
+      sum = TYPE.cast(sum).add(p);
     }
-    sum.intoArray(parts, lane);
+    TYPE.cast(sum).intoArray(parts, lane);
   }
 }
