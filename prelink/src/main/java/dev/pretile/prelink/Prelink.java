@@ -55,11 +55,9 @@ public final class Prelink {
     Map<Adapter, List<InvokeDynamicInsnNode>> lambdas = new LinkedHashMap<>();
     for (MethodNode method : host.methods) {
       for (AbstractInsnNode instruction : method.instructions.toArray()) {
-        if (!(instruction instanceof InvokeDynamicInsnNode call)) {
-          continue;
-        } else if (RecordMethods.replaces(call)) {
+        if (instruction instanceof InvokeDynamicInsnNode call && RecordMethods.replaces(call)) {
           RecordMethods.write(host, method, call);
-        } else if (Dispatcher.replaces(call)) {
+        } else if (instruction instanceof InvokeDynamicInsnNode call && Dispatcher.replaces(call)) {
           Adapter adapter =
               adapters.computeIfAbsent(
                   Adapter.Kind.of(host, call), kind -> new Adapter(kind, adapters.size()));

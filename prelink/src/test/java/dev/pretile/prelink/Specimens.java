@@ -24,6 +24,7 @@ public final class Specimens implements Callable<List<Object>> {
   private interface Shape {
     int sides();
 
+    @SuppressWarnings("UnnecessaryLambda") // A lambda in an interface is the case under test.
     default Supplier<String> describer() {
       return () -> sides() + " sides";
     }

@@ -39,7 +39,8 @@ final class FuseElementwise implements Rule {
       if (source != null
           && source.primitive() instanceof Elementwise inner
           && input.shape().elements() == node.output().shape().elements()
-          && keepsItsSpeed(inner.formula(), outer.formula())
+          && (calculatesInFloat(inner.formula()) == calculatesInFloat(outer.formula())
+              || isOneHotCode(inner.formula(), outer.formula()))
           && instructions + inner.formula().size() <= MOST_INSTRUCTIONS
           && tensors + source.inputs().size() - 1 <= MOST_INPUTS) {
         instructions += inner.formula().size();
@@ -58,12 +59,13 @@ final class FuseElementwise implements Rule {
     return Rule.becomes(node.withPrimitive(new Elementwise(fused.formula()), fused.inputs()));
   }
 
-  /** A lone cast gains nothing from the fast kernel, and makes an integer test a one-hot code. */
-  private static boolean keepsItsSpeed(Formula inner, Formula outer) {
-    boolean isCast = outer.size() == 2 && outer.get(1).fn() == Fn.CAST;
-    return calculatesInFloat(inner)
-        ? calculatesInFloat(outer)
-        : isCast || !calculatesInFloat(outer);
+  /** An equality that is cast to floats, which has a fast kernel of its own. */
+  private static boolean isOneHotCode(Formula inner, Formula outer) {
+    return inner.size() == 3
+        && inner.get(2).fn() == Fn.EQUAL
+        && outer.size() == 2
+        && outer.get(1).fn() == Fn.CAST
+        && Types.isFloatBacked(outer.type());
   }
 
   /**
