@@ -4,6 +4,7 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Buffer;
@@ -51,7 +52,7 @@ final class ConvKernel extends DividedKernel {
     filters = call.inputShape(1).size(0) / groups;
     depth = channels * patches.taps();
     positions = patches.outputPlane();
-    bandPositions = evenShare(positions, widestBand(), UNIT);
+    bandPositions = Shares.evenShare(positions, widestBand(), UNIT);
     bandRows = Math.min(patches.rows(), ceilDiv(bandPositions, patches.rowLength()) + 1);
     bands = ceilDiv(positions, bandPositions);
     unitsPerBand = (long) items * bands < ENOUGH_BANDS ? ceilDiv(filters, UNIT) : 1;

@@ -4,6 +4,7 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Buffer;
@@ -37,7 +38,7 @@ final class ConvTransposeKernel extends DividedKernel {
     items = call.outputShape().size(0) * groups;
     filters = call.inputShape(1).size(0) / groups;
     channels = call.inputShape(1).size(1);
-    bandRows = evenShare(patches.rows(), ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
+    bandRows = Shares.evenShare(patches.rows(), ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
     unitsPerItem = ceilDiv(channels, UNIT_CHANNELS);
     weightLayout = Layout.strided(1, channels * patches.taps());
     inputLayout = Layout.rowMajor(patches.outputPlane());

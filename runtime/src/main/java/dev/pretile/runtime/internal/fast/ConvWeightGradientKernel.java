@@ -6,6 +6,7 @@ import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Buffer;
@@ -39,8 +40,8 @@ final class ConvWeightGradientKernel extends DividedKernel {
     groups = call.params().integer("groups");
     channels = call.outputShape().size(1);
     filters = call.outputShape().size(0) / groups;
-    bandRows = evenShare(patches.rows(), ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
-    unitChannels = evenShare(channels, ceilDiv(UNIT_DEPTH, patches.taps()), 1);
+    bandRows = Shares.evenShare(patches.rows(), ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
+    unitChannels = Shares.evenShare(channels, ceilDiv(UNIT_DEPTH, patches.taps()), 1);
     unitsPerGroup = ceilDiv(channels, unitChannels);
     patchLayout = Layout.ofRows(patches.offsets(unitChannels, bandRows));
     gradientLayout = Layout.strided(1, patches.outputPlane());

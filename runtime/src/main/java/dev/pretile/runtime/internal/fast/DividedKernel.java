@@ -49,9 +49,4 @@ abstract class DividedKernel implements Kernel, Workers.Task {
   static int ceilDiv(int total, int unit) {
     return (int) (((long) total + unit - 1) / unit);
   }
-
-  /** The size of the fewest equal shares of about {@code most}, as a multiple of {@code unit}. */
-  static int evenShare(int total, int most, int unit) {
-    return total <= most ? total : ceilDiv(ceilDiv(total, ceilDiv(total, most)), unit) * unit;
-  }
 }

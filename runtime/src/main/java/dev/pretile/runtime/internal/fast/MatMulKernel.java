@@ -4,6 +4,7 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.Buffer;
 import dev.pretile.runtime.internal.memory.Shape;
@@ -135,12 +136,12 @@ final class MatMulKernel extends DividedKernel {
       Buffer output,
       Scratch scratch) {
     Product product = scratch.product;
-    int height = evenShare(bottom - top, BLOCK_ROWS, ROW_UNIT);
+    int height = Shares.evenShare(bottom - top, BLOCK_ROWS, ROW_UNIT);
     boolean whole = epilogue == null || routines.needsLongRows() || height == 1;
     int width =
         whole
             ? end - first
-            : evenShare(end - first, BLOCK_ELEMENTS / height, Multiplier.COLUMN_UNIT);
+            : Shares.evenShare(end - first, BLOCK_ELEMENTS / height, Multiplier.COLUMN_UNIT);
     for (int row = top; row < bottom; row += height) {
       for (int column = first; column < end; column += width) {
         int m = Math.min(height, bottom - row);

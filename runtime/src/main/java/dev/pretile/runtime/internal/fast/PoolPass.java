@@ -3,6 +3,7 @@ package dev.pretile.runtime.internal.fast;
 import dev.pretile.runtime.internal.fast.routine.Binary;
 import dev.pretile.runtime.internal.fast.routine.FloatSpace;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.kernel.Window;
 import dev.pretile.runtime.internal.memory.Shape;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ final class PoolPass {
     axes.set(axis, window.axis(axis));
     patches = new Patches(new Window(axes), input, output, routines);
     bandRows =
-        DividedKernel.evenShare(
+        Shares.evenShare(
             patches.rows(), DividedKernel.ceilDiv(BAND_POSITIONS, patches.rowLength()), 1);
     offsets = patches.offsets(1, bandRows);
   }

@@ -7,6 +7,7 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
 import dev.pretile.runtime.internal.fast.routine.Routines;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.fast.routine.Winograd;
 import dev.pretile.runtime.internal.kernel.KernelCall;
 import dev.pretile.runtime.internal.memory.Buffer;
@@ -65,7 +66,7 @@ final class WinogradKernel extends DividedKernel {
     depth = channels * across.kernel();
     tiles = ceilDiv(down.output(), OUTPUTS);
     pitch = across.output() + (across.kernel() - 1) * across.dilation();
-    bandTiles = evenShare(tiles, ceilDiv(BAND_COLUMNS, pitch), 1);
+    bandTiles = Shares.evenShare(tiles, ceilDiv(BAND_COLUMNS, pitch), 1);
     bands = ceilDiv(tiles, bandTiles);
     unitsPerBand = (long) images * bands < ENOUGH_BANDS ? ceilDiv(filters, UNIT) : 1;
     plane = (ceilDiv(bandTiles * pitch + UNIT, 16) | 1) * 16;

@@ -1,6 +1,7 @@
 package dev.pretile.runtime.internal.fast.vector;
 
 import dev.pretile.runtime.internal.fast.routine.Matrix;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.fast.routine.WeightRun;
 
 /**
@@ -25,7 +26,7 @@ final class PackedPanels {
   private final WeightRun[] groups;
 
   PackedPanels(Matrix right, int depth, int columns) {
-    blockDepth = Tiles.evenShare(depth, MOST_DEPTH, Tiles.DEPTH_UNIT);
+    blockDepth = Shares.evenShare(depth, MOST_DEPTH, Tiles.DEPTH_UNIT);
     panelSpace = Tiles.padded(blockDepth) * PANEL;
     int panels = (columns + PANEL - 1) / PANEL;
     groupsPerBlock = (panels + GROUP - 1) / GROUP;

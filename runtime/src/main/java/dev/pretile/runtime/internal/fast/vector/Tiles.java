@@ -36,15 +36,6 @@ final class Tiles {
 
   private Tiles() {}
 
-  /** The size of the fewest equal parts of about {@code most}, as a multiple of {@code unit}. */
-  static int evenShare(int total, int most, int unit) {
-    if (total <= most) {
-      return total;
-    }
-    int parts = (total + most - 1) / most;
-    return ((total + parts - 1) / parts + unit - 1) / unit * unit;
-  }
-
   static int padded(int depth) {
     return (depth + DEPTH_UNIT - 1) & -DEPTH_UNIT;
   }

@@ -4,6 +4,7 @@ import dev.pretile.runtime.internal.fast.routine.Layout;
 import dev.pretile.runtime.internal.fast.routine.Matrix;
 import dev.pretile.runtime.internal.fast.routine.Multiplier;
 import dev.pretile.runtime.internal.fast.routine.Product;
+import dev.pretile.runtime.internal.fast.routine.Shares;
 import dev.pretile.runtime.internal.fast.routine.TileRun;
 import dev.pretile.runtime.internal.fast.routine.WeightRun;
 import java.util.Arrays;
@@ -73,7 +74,7 @@ final class VectorMultiplier implements Multiplier {
   private static void byPanels(
       Product product, PackedPanels panels, int rows, int columns, int depth) {
     TileRun run = product.tiles;
-    int blockRows = Tiles.evenShare(rows, PANEL_ROWS, Tiles.TALL);
+    int blockRows = Shares.evenShare(rows, PANEL_ROWS, Tiles.TALL);
     int first = product.right.firstColumn() / PANEL;
     int end = first + (columns + PANEL - 1) / PANEL;
     for (int row = 0; row < rows; row += blockRows) {
@@ -104,8 +105,8 @@ final class VectorMultiplier implements Multiplier {
   /** Reads the right operand and writes the result along their rows, which may lie far apart. */
   private static void byRows(Product product, int rows, int columns, int depth) {
     int[] offsets = SingleRow.rowOffsets(product, depth);
-    int blockDepth = Tiles.evenShare(depth, BLOCK_DEPTH, Tiles.DEPTH_UNIT);
-    int blockColumns = Tiles.evenShare(columns, BLOCK_COLUMNS, PANEL);
+    int blockDepth = Shares.evenShare(depth, BLOCK_DEPTH, Tiles.DEPTH_UNIT);
+    int blockColumns = Shares.evenShare(columns, BLOCK_COLUMNS, PANEL);
     TileRun run = product.tiles;
 
     for (int column = 0; column < columns; column += blockColumns) {
